@@ -1,0 +1,1 @@
+//! Credential files, access tokens and the scope check of gmail-roles.

@@ -1,0 +1,43 @@
+//! Text that came from a file, from mail or from an agent.
+
+use std::fmt::Write;
+
+/// Whether a terminal would act on the character, or reorder or hide text because of it.
+pub fn is_terminal_hazard(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{e0000}'..='\u{e007f}')
+}
+
+/// One line that cannot move the cursor or restyle a terminal: hazards are shown as escapes.
+pub fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        if is_terminal_hazard(c) {
+            shown.extend(c.escape_default());
+        } else {
+            shown.push(c);
+        }
+    }
+    shown
+}
+
+/// Like [`printable`], but keeps tabs and line breaks, and starts every line with `margin`.
+pub fn printable_block(text: &str, margin: &str) -> String {
+    let line = |line: &str| format!("{margin}{}", printable(&line.replace('\t', "    ")));
+    text.lines().map(line).collect::<Vec<_>>().join("\n")
+}
+
+/// Text as editors save it: UTF-8 or UTF-16 behind a byte-order mark, else UTF-8.
+/// `None` for any other encoding, which could only be guessed.
+pub fn decode_file(bytes: &[u8]) -> Option<String> {
+    let (encoding, mark) = encoding_rs::Encoding::for_bom(bytes).unwrap_or((encoding_rs::UTF_8, 0));
+    let text = encoding.decode_without_bom_handling_and_without_replacement(&bytes[mark..])?;
+    (!text.contains('\0')).then(|| text.into_owned())
+}
+
+pub fn hex(bytes: &[u8]) -> String {
+    bytes.iter().fold(String::new(), |mut text, byte| {
+        let _ = write!(text, "{byte:02x}");
+        text
+    })
+}

@@ -1,0 +1,1 @@
+//! A local Gmail and OAuth server that enforces scopes and quota.

@@ -1,0 +1,1 @@
+//! Set-up, login and diagnosis of gmail-roles accounts.

@@ -1,0 +1,1 @@
+//! The HTTPS client and the endpoints of gmail-roles.

@@ -1,0 +1,1 @@
+//! Runs a sub-agent of gmail-roles under bubblewrap.

@@ -1,0 +1,44 @@
+//! Files and folders that only their owner can read.
+
+use std::fs::{DirBuilder, File, TryLockError};
+use std::io::{self, Write};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::path::Path;
+
+/// Creates the folder and its missing parents with mode 0700.
+pub fn create_private_folder(path: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(path)
+}
+
+fn create_parent(path: &Path) -> io::Result<&Path> {
+    let parent = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
+    create_private_folder(parent)?;
+    Ok(parent)
+}
+
+/// Opens the file as it is, creating it empty with mode 0600 if need be.
+pub fn open_private(path: &Path) -> io::Result<File> {
+    create_parent(path)?;
+    File::options().read(true).write(true).create(true).truncate(false).mode(0o600).open(path)
+}
+
+/// Replaces the file atomically and durably, with mode 0600.
+pub fn write_private(path: &Path, content: &[u8]) -> io::Result<()> {
+    let parent = create_parent(path)?;
+    let mut staged = tempfile::NamedTempFile::new_in(parent)?;
+    staged.write_all(content)?;
+    staged.as_file().sync_all()?;
+    staged.persist(path)?;
+    File::open(parent)?.sync_all()
+}
+
+/// Takes an exclusive lock that ends when the file is dropped or the process dies.
+/// `None` while someone else holds it.
+pub fn lock_file(path: &Path) -> io::Result<Option<File>> {
+    let file = open_private(path)?;
+    match file.try_lock() {
+        Ok(()) => Ok(Some(file)),
+        Err(TryLockError::WouldBlock) => Ok(None),
+        Err(TryLockError::Error(error)) => Err(error),
+    }
+}

@@ -1,0 +1,1 @@
+//! Offline verifier for chains of delegations.
