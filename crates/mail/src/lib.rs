@@ -1,1 +1,36 @@
-//! MIME in and out for gmail-roles.
+//! MIME in and out for gmail-roles. No network and no files.
+//!
+//! Reading never fails: [`Part`] is Gmail's payload, and [`content`] is what a person would see of
+//! it. Writing fails closed: [`Draft::build`] checks every value, and [`envelope`] says whom the
+//! bytes really address.
+
+mod address;
+mod address_list;
+mod answer;
+mod build;
+mod clean;
+mod content;
+mod decode;
+mod draft;
+mod entity;
+mod envelope;
+mod file_name;
+mod html;
+mod layout;
+mod limits;
+mod media;
+mod part;
+mod payload;
+mod plain;
+
+pub use address::{check_address, parse_addresses};
+pub use answer::{forward_subject, reply_subject};
+pub use clean::{clean_line, clean_snippet};
+pub use content::{AttachmentInfo, Content, content};
+pub use draft::{Attachment, Draft, message_ids};
+pub use entity::part_bytes;
+pub use envelope::{Envelope, envelope};
+pub use file_name::{file_names, guess_mime_type, safe_file_name};
+pub use limits::*;
+pub use part::{Header, Part, PartBody};
+pub use plain::strip_quotes;

@@ -1,0 +1,86 @@
+//! How an element looks once its styles and its ancestors' are applied.
+
+use super::property::{Effect, Rgba, Switch};
+
+const MIN_FONT_PX: f32 = 3.0;
+const MIN_OPACITY: f32 = 0.06;
+/// Text closer than this to its background, in every channel, cannot be made out.
+const MIN_CONTRAST: f32 = 0.06;
+
+#[derive(Clone, Copy)]
+pub(super) struct Look {
+    /// Nothing inside can be seen, whatever its own style.
+    gone: bool,
+    visible: bool,
+    opacity: f32,
+    font_px: f32,
+    color: Rgba,
+    /// Unknown over an image.
+    background: Option<Rgba>,
+    pub(super) keeps_lines: bool,
+}
+
+impl Look {
+    pub(super) const PAGE: Self = Self {
+        gone: false,
+        visible: true,
+        opacity: 1.0,
+        font_px: 16.0,
+        color: [0.0, 0.0, 0.0, 1.0],
+        background: Some([1.0; 4]),
+        keeps_lines: false,
+    };
+
+    /// The look of a child, given its effects from the weakest to the strongest.
+    pub(super) fn child(&self, effects: impl Iterator<Item = Effect>) -> Self {
+        let mut look = *self;
+        let mut switches = 0_u16;
+        let mut has_image = false;
+        for effect in effects {
+            match effect {
+                Effect::Set(switch, true) => switches |= 1 << switch as u16,
+                Effect::Set(switch, false) => switches &= !(1 << switch as u16),
+                Effect::Visible(visible) => look.visible = visible,
+                Effect::Opacity(share) => look.opacity = self.opacity * share.clamp(0.0, 1.0),
+                Effect::FontPx(px) => look.font_px = px,
+                Effect::FontScale(scale) => look.font_px = self.font_px * scale,
+                Effect::Color(color) => look.color = color,
+                Effect::InheritedColor => look.color = self.color,
+                Effect::Background(color) => look.background = over(color, self.background),
+                Effect::BackgroundImage => has_image = true,
+                Effect::KeepsLines(keeps) => look.keeps_lines = keeps,
+            }
+        }
+        let on = |switch: Switch| switches & (1 << switch as u16) != 0;
+        let any = |list: &[Switch]| list.iter().copied().any(on);
+        let no_size = [Switch::NoHeight, Switch::NoMaxHeight, Switch::NoWidth, Switch::NoMaxWidth];
+        look.gone |= any(&[Switch::Undisplayed, Switch::Clipped, Switch::ScaledAway])
+            || any(&[Switch::Indented, Switch::PushedOut])
+            || on(Switch::Positioned) && on(Switch::MovedOut)
+            || on(Switch::CutsOverflow) && any(&no_size)
+            || look.opacity < MIN_OPACITY;
+        look.background = look.background.filter(|_| !has_image);
+        look
+    }
+
+    pub(super) fn shows_boxes(&self) -> bool {
+        !self.gone && self.visible
+    }
+
+    pub(super) fn shows_text(&self) -> bool {
+        let contrast = self.background.map_or(1.0, |background| {
+            (0..3)
+                .map(|channel| (self.color[channel] - background[channel]).abs())
+                .fold(0.0, f32::max)
+        });
+        self.shows_boxes()
+            && self.font_px >= MIN_FONT_PX
+            && contrast * self.color[3] * self.opacity >= MIN_CONTRAST
+    }
+}
+
+fn over(color: Rgba, below: Option<Rgba>) -> Option<Rgba> {
+    let alpha = color[3];
+    let below = below.or((alpha >= 1.0).then_some(color))?;
+    Some(std::array::from_fn(|channel| color[channel] * alpha + below[channel] * (1.0 - alpha)))
+}

@@ -1,0 +1,137 @@
+//! A message as the tree that Gmail's `format=full` gives.
+
+use gmail_roles_core::{Address, Blob};
+use serde::{Deserialize, Serialize};
+
+use crate::clean::{clean_line, short_line};
+use crate::payload::null_as_default;
+use crate::{address_list, decode, media};
+
+/// The type of the stand-in for whatever lay past a limit of depth or number.
+pub(crate) const UNREAD: &str = "multipart/x-unread";
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Part {
+    /// `""` at the root, then `0`, `1`, `0.0` and so on.
+    pub part_id: String,
+    pub mime_type: String,
+    pub filename: String,
+    pub headers: Vec<Header>,
+    pub body: PartBody,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub parts: Vec<Part>,
+}
+
+/// The value is unfolded, and its encoded words are already decoded.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Header {
+    #[serde(deserialize_with = "null_as_default")]
+    pub name: String,
+    #[serde(deserialize_with = "null_as_default")]
+    pub value: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct PartBody {
+    #[serde(deserialize_with = "null_as_default")]
+    pub size: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub data: Option<Blob>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub attachment_id: Option<String>,
+}
+
+impl Part {
+    /// The first header of that name, in any letter case. The value is not cleaned.
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.headers.iter().find(|header| header.is(name)).map(|header| header.value.as_str())
+    }
+
+    /// Every address in every header of that name, well formed or not.
+    pub fn addresses(&self, name: &str) -> Vec<Address> {
+        let headers = self.headers.iter().filter(|header| header.is(name));
+        let entries = headers.flat_map(|header| address_list::lenient(&header.value));
+        let clean = |entry: address_list::Entry| Address {
+            name: Some(short_line(&entry.name)).filter(|name| !name.is_empty()),
+            email: spell_out(&entry.email),
+        };
+        entries.map(clean).collect()
+    }
+
+    /// The subject as one clean line of bounded length.
+    pub fn subject(&self) -> String {
+        short_line(self.header("Subject").unwrap_or_default())
+    }
+
+    pub fn find(&self, part_id: &str) -> Option<&Part> {
+        if self.part_id == part_id {
+            return Some(self);
+        }
+        self.parts.iter().find_map(|part| part.find(part_id))
+    }
+
+    /// The text parts whose data Gmail moved behind an attachment id, for the caller to fill in.
+    pub fn detached_bodies(&mut self) -> Vec<&mut Part> {
+        if self.is_container() {
+            return self.parts.iter_mut().flat_map(Self::detached_bodies).collect();
+        }
+        if self.is_body_text() && self.is_detached() { vec![self] } else { Vec::new() }
+    }
+
+    pub(crate) fn is_detached(&self) -> bool {
+        self.body.attachment_id.is_some() && self.data().is_empty()
+    }
+
+    pub(crate) fn media_type(&self) -> String {
+        media::media_type(&self.mime_type).unwrap_or_else(|| {
+            let unnamed = if self.parts.is_empty() { "text/plain" } else { "multipart/mixed" };
+            if self.filename.is_empty() { unnamed } else { media::OCTET_STREAM }.to_owned()
+        })
+    }
+
+    /// Attached mail has parts too, but they are not this message's.
+    pub(crate) fn is_container(&self) -> bool {
+        !self.parts.is_empty() && self.media_type().starts_with("multipart/")
+    }
+
+    pub(crate) fn is_body_text(&self) -> bool {
+        matches!(self.media_type().as_str(), "text/plain" | "text/html")
+            && self.filename.is_empty()
+            && self.disposition() != "attachment"
+    }
+
+    pub(crate) fn disposition(&self) -> String {
+        media::essence(self.header("Content-Disposition").unwrap_or_default())
+    }
+
+    pub(crate) fn type_parameter(&self, name: &str) -> String {
+        self.header("Content-Type")
+            .and_then(|value| media::parameter(value, name))
+            .unwrap_or_default()
+    }
+
+    pub(crate) fn data(&self) -> &[u8] {
+        self.body.data.as_deref().unwrap_or_default()
+    }
+
+    pub(crate) fn text(&self) -> String {
+        decode::body_text(self.data(), &self.type_parameter("charset"))
+    }
+}
+
+impl Header {
+    fn is(&self, name: &str) -> bool {
+        self.name.eq_ignore_ascii_case(name)
+    }
+}
+
+/// Dropping an invisible character would turn a stranger's address into somebody else's.
+fn spell_out(email: &str) -> String {
+    if clean_line(email) == email {
+        return short_line(email);
+    }
+    short_line(&email.escape_default().to_string())
+}
