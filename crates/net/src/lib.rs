@@ -1,1 +1,12 @@
-//! The HTTPS client and the endpoints of gmail-roles.
+//! Where Google is, and the HTTP client that reaches it. Knows no Gmail method.
+
+mod connector;
+mod endpoints;
+mod fetch;
+mod proxy;
+mod tls;
+mod upload;
+
+pub use connector::{Connector, HttpClient, client};
+pub use endpoints::Endpoints;
+pub use fetch::{Fault, USER_AGENT, fetch, root_cause};
