@@ -1,1 +1,37 @@
-//! Set-up, login and diagnosis of gmail-roles accounts.
+//! The owner's commands for accounts: `setup`, `login`, `logout`, `accounts` and `doctor`.
+
+mod accounts;
+mod args;
+mod browser;
+mod client;
+mod consent;
+mod doctor;
+mod import;
+mod listener;
+mod login;
+mod logout;
+mod mailbox;
+mod paste;
+mod probe;
+mod redirect;
+mod report;
+mod setup;
+mod siblings;
+
+use gmail_roles_core::Result;
+use gmail_roles_state::StateFolder;
+
+pub use args::AccountCommand;
+pub use report::Report;
+
+/// Prompts go to standard error. With `json` there are none but the consent URL, so that a
+/// script can read it.
+pub async fn run(command: AccountCommand, state: &StateFolder, json: bool) -> Result<Report> {
+    match command {
+        AccountCommand::Setup(args) => setup::run(args, state),
+        AccountCommand::Login(args) => login::run(args, state, report::Prompter { json }).await,
+        AccountCommand::Logout(args) => logout::run(args, state),
+        AccountCommand::Accounts(args) => accounts::run(args, state),
+        AccountCommand::Doctor(args) => doctor::run(args, state).await,
+    }
+}
