@@ -3,12 +3,6 @@
 //! google-gmail1 does not escape path parameters, so an unchecked id could turn one Gmail call
 //! into another. Deserialising goes through the same check as parsing.
 
-use std::fmt;
-use std::str::FromStr;
-
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
 const MAX_ID_LEN: usize = 200;
 const MAX_NAME_LEN: usize = 64;
 
@@ -37,7 +31,7 @@ macro_rules! checked_string {
     ($(#[$doc:meta])* $name:ident, $check:path) => {
         $(#[$doc])*
         #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        #[derive(Serialize, Deserialize, JsonSchema)]
+        #[derive(serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
         #[serde(try_from = "String")]
         #[schemars(inline, description = "")]
         pub struct $name(String);
@@ -56,7 +50,7 @@ macro_rules! checked_string {
             }
         }
 
-        impl FromStr for $name {
+        impl std::str::FromStr for $name {
             type Err = &'static str;
 
             fn from_str(text: &str) -> Result<Self, Self::Err> {
@@ -64,13 +58,15 @@ macro_rules! checked_string {
             }
         }
 
-        impl fmt::Display for $name {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
                 f.pad(&self.0)
             }
         }
     };
 }
+
+pub(crate) use checked_string;
 
 checked_string!(MessageId, check_id);
 checked_string!(ThreadId, check_id);

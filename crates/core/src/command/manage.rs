@@ -1,0 +1,132 @@
+//! The commands of `gmail-roles` that a grant's holder may run as well as the owner.
+
+use clap::{ArgGroup, Args, Subcommand};
+use serde::{Deserialize, Serialize};
+
+use super::free_text;
+use crate::grant::LimitArgs;
+use crate::{Moment, Name, Role, Seconds, Word};
+
+#[derive(Clone, Debug, Subcommand, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+pub enum ManageCommand {
+    /// Give a sub-agent a narrow, expiring grant, and print its handle
+    Grant(Box<GrantArgs>),
+    /// Show the tree of live grants, with what is left of each budget
+    Grants,
+    /// End a grant and all below it
+    #[command(group(ArgGroup::new("which").required(true).args(["grant", "all"])))]
+    Revoke {
+        /// An id or a live full name
+        grant: Option<String>,
+        /// Every grant below you
+        #[arg(long)]
+        all: bool,
+    },
+    /// Export a grant's live tree as dgraph/1, for verify
+    Graph {
+        /// An id or a live full name
+        grant: String,
+    },
+    /// Show what was done, or one operation in full
+    Log(LogArgs),
+    /// Reverse label changes, newest first
+    Undo(UndoArgs),
+    /// Show the requests that wait for your decision
+    Requests {
+        /// Wait this long for a first request
+        #[arg(long, value_name = "SECONDS")]
+        wait: Option<Seconds>,
+        /// Decide on each in turn at the terminal, and wait for more
+        #[arg(long, conflicts_with = "wait")]
+        #[serde(skip)]
+        review: bool,
+    },
+    /// Run a request's plan once, under your own limits and budget
+    Approve {
+        /// The request's id
+        id: String,
+    },
+    /// Refuse a request
+    Deny {
+        /// The request's id
+        id: String,
+        /// Why, for the asker
+        #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = free_text)]
+        reason: Option<String>,
+    },
+}
+
+#[derive(Clone, Debug, Args, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct GrantArgs {
+    /// The sub-agent's name
+    #[arg(long, value_name = "NAME")]
+    pub to: Name,
+    #[command(flatten)]
+    pub offer: Offer,
+    /// Add the configuration of an MCP server that runs under this grant
+    #[arg(long)]
+    #[serde(skip)]
+    pub mcp_config: bool,
+}
+
+/// What `grant` and `run` hand over.
+#[derive(Clone, Debug, Args, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[command(about = None, long_about = None)]
+pub struct Offer {
+    /// readonly, modify_no_delete or admin
+    #[arg(long)]
+    pub role: Role,
+    /// The account that the grant is bound to
+    #[arg(long, value_name = "NAME")]
+    pub account: Option<Name>,
+    #[command(flatten)]
+    pub limits: LimitArgs,
+}
+
+/// Which operations of the journal.
+#[derive(Clone, Debug, Default, Args, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[command(about = None, long_about = None)]
+pub struct Operations {
+    /// One operation, as a result's op names it
+    pub op: Option<String>,
+    /// Those of this grant and its descendants, ended or not
+    #[arg(long, value_name = "GRANT")]
+    pub grant: Option<String>,
+    /// Those from this time on (RFC 3339, a date, or 2h for two hours ago)
+    #[arg(long, value_name = "TIME")]
+    pub since: Option<Moment>,
+    /// Only those of this command
+    #[arg(long, value_name = "C")]
+    pub command: Option<Word>,
+    /// Only those on this account
+    #[arg(long, value_name = "NAME")]
+    pub account: Option<Name>,
+}
+
+#[derive(Clone, Debug, Args, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct LogArgs {
+    #[command(flatten)]
+    pub operations: Operations,
+    /// Only the newest N entries
+    #[arg(long, value_name = "N")]
+    pub max: Option<u32>,
+}
+
+#[derive(Clone, Debug, Args, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[command(group(ArgGroup::new("which").required(true).multiple(true).args(["op", "grant", "since"])))]
+pub struct UndoArgs {
+    #[command(flatten)]
+    pub operations: Operations,
+    /// Show what would be restored and change nothing
+    #[arg(long)]
+    pub dry_run: bool,
+    /// Seconds of silence from a server before giving up [default: 30]
+    #[arg(long, value_name = "SECONDS", value_parser = super::positive_seconds)]
+    pub timeout: Option<Seconds>,
+}

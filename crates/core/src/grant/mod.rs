@@ -1,0 +1,79 @@
+//! The limits of a grant, as they are asked for. A value that does not parse is an error, never a
+//! wider grant.
+
+mod cap;
+mod patterns;
+
+use clap::{Args, ValueEnum};
+use serde::{Deserialize, Serialize};
+
+pub use self::cap::{Amount, Cap, CapArg};
+pub use self::patterns::{FullName, LabelPattern, RecipientPattern};
+use crate::{Period, Word};
+
+pub const MAX_DEPTH: u8 = 5;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Approver {
+    Owner,
+}
+
+/// Lists add up when an option is repeated; of repeated numbers the smallest holds.
+#[derive(Clone, Debug, Default, Args, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[command(about = None, long_about = None, next_help_heading = "Limits")]
+pub struct LimitArgs {
+    /// Only these mail commands
+    #[arg(long, value_name = "WORDS", value_delimiter = ',', value_parser = mail_word)]
+    pub commands: Vec<Word>,
+    /// See only threads with one of these labels
+    #[arg(long, value_name = "L")]
+    pub show_label: Vec<String>,
+    /// Never see threads with this label
+    #[arg(long, value_name = "L")]
+    pub hide_label: Vec<String>,
+    /// Add, remove, create or rename only these labels; Support/* is a subtree
+    #[arg(long, value_name = "L")]
+    pub write_label: Vec<LabelPattern>,
+    /// Write only to this address, or to '*@domain'
+    #[arg(long, value_name = "ADDRESS")]
+    pub recipient: Vec<RecipientPattern>,
+    /// Only reply, and only to addresses on the message answered
+    #[arg(long)]
+    pub reply_only: bool,
+    /// A budget: read, modify, delete, send or recipients, =N or =unlimited
+    #[arg(long, value_name = "KIND=N", value_delimiter = ',')]
+    pub cap: Vec<CapArg>,
+    /// How long it lasts, such as 2h [default: 24h, or the parent's end]
+    #[arg(long, value_name = "DURATION")]
+    pub expires: Vec<Period>,
+    /// How many further levels it may grant [default: 0]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(..=i64::from(MAX_DEPTH)))]
+    pub depth: Vec<u8>,
+    /// See, update and send drafts that others made
+    #[arg(long)]
+    pub all_drafts: bool,
+    /// Leave the requests of its subtree to the owner alone
+    #[arg(long, value_name = "WHO")]
+    pub approver: Option<Approver>,
+    /// May send notices to this agent
+    #[arg(long, value_name = "NAME")]
+    pub may_notify: Vec<FullName>,
+    /// May ask this agent questions
+    #[arg(long, value_name = "NAME")]
+    pub may_consult: Vec<FullName>,
+    /// May give this agent tasks
+    #[arg(long, value_name = "NAME")]
+    pub may_delegate: Vec<FullName>,
+    /// Takes tasks from this agent
+    #[arg(long, value_name = "NAME")]
+    pub accept_tasks_from: Vec<FullName>,
+}
+
+fn mail_word(text: &str) -> Result<Word, &'static str> {
+    let word: Word = text.trim().parse()?;
+    word.action()
+        .map(|_| word)
+        .ok_or("only mail commands can be named; the others are always there")
+}
