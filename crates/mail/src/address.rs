@@ -7,6 +7,10 @@ use crate::clean::{clean_line, short_line, shown};
 
 /// Reads an address list as a user types it.
 pub fn parse_addresses(list: &str) -> Result<Vec<Address>> {
+    strict(list, str::to_owned)
+}
+
+pub(crate) fn strict(list: &str, read_name: fn(&str) -> String) -> Result<Vec<Address>> {
     if list.contains(|c: char| c.is_control() && c != '\t') {
         return Err(bad_address(list, "it holds a line break or another control character"));
     }
@@ -14,7 +18,7 @@ pub fn parse_addresses(list: &str) -> Result<Vec<Address>> {
         if !entry.well_formed {
             return Err(bad_address(entry.source, "it is not exactly one plain address"));
         }
-        check_address(&Address { name: Some(entry.name), email: entry.email })
+        check_address(&Address { name: Some(read_name(&entry.name)), email: entry.email })
     };
     address_list::entries(list).into_iter().map(check).collect()
 }

@@ -122,11 +122,30 @@ pub(crate) fn lenient(list: &str) -> Vec<Entry<'_>> {
             entry.name = names.chain([entry.name]).collect::<Vec<_>>().join(", ");
         }
         found.append(&mut strays);
-        found.push(entry);
+        let email = without_comments(&entry.email);
+        let words: Vec<&str> = email.split_whitespace().collect();
+        if words.len() > 1 && entry.name.is_empty() && words.iter().all(|word| word.contains('@')) {
+            let alone = |word: &str| Entry { name: String::new(), email: word.to_owned(), ..entry };
+            found.extend(words.into_iter().map(alone));
+        } else {
+            found.push(Entry { email: email.trim().to_owned(), ..entry });
+        }
     }
     found.append(&mut strays);
     found.retain(|entry| !entry.email.is_empty());
     found
+}
+
+fn without_comments(email: &str) -> String {
+    let mut kept = String::new();
+    let mut chars = email.char_indices().peekable();
+    while let Some((_, c)) = chars.next() {
+        match c {
+            '(' if !email.starts_with('"') => drop(Pending::default().enclosed(&mut chars, ')')),
+            _ => kept.push(c),
+        }
+    }
+    kept
 }
 
 /// The list with its names decoded and quoted, so that no name can pass for an address.

@@ -4,16 +4,16 @@ use std::hash::{BuildHasher, RandomState};
 
 use gmail_roles_core::{Address, Failure, Result};
 use mail_builder::MessageBuilder;
-use mail_builder::headers::address::Address as HeaderAddress;
 use mail_builder::headers::content_type::ContentType;
 use mail_builder::headers::raw::Raw;
-use mail_builder::headers::text::Text;
 use mail_builder::mime::MimePart;
 
 use crate::clean::shown;
 use crate::draft::{is_harmless, is_id};
 use crate::media::{self, OCTET_STREAM};
-use crate::{Attachment, Draft, MAX_MESSAGE_BYTES, MAX_RECIPIENTS, check_address, envelope, html};
+use crate::{
+    Attachment, Draft, MAX_MESSAGE_BYTES, MAX_RECIPIENTS, check_address, envelope, header, html,
+};
 
 impl Draft {
     /// The RFC 822 bytes, Bcc included, as Gmail needs them.
@@ -33,9 +33,7 @@ impl Draft {
         let lists =
             [("From", &from), ("To", &to), ("Cc", &cc), ("Bcc", &bcc), ("Reply-To", &reply_to)];
         for (name, list) in lists.into_iter().filter(|(_, list)| !list.is_empty()) {
-            let list =
-                list.iter().map(|a| HeaderAddress::new_address(a.name.clone(), a.email.clone()));
-            builder = builder.header(name, HeaderAddress::new_list(list.collect()));
+            builder = builder.header(name, header::addresses(list));
         }
         let raw = builder.write_to_vec().map_err(|error| Failure::internal(error.to_string()))?;
         check_size(raw.len())?;
@@ -56,7 +54,8 @@ impl Draft {
     fn headers(&self) -> Result<MessageBuilder<'_>> {
         let mut builder = MessageBuilder::new();
         if !self.subject.is_empty() {
-            builder = builder.subject(one_line("The subject", &self.subject)?);
+            builder =
+                builder.header("Subject", header::text(one_line("The subject", &self.subject)?));
         }
         if let Some(id) = &self.in_reply_to {
             builder = builder.in_reply_to(checked_id(id)?);
@@ -72,7 +71,7 @@ impl Draft {
                     "The header {name} cannot be set. Leave it out."
                 )));
             }
-            builder = builder.header(name.as_str(), Text::new(one_line(name, value)?));
+            builder = builder.header(name.as_str(), header::text(one_line(name, value)?));
         }
         Ok(builder)
     }
@@ -176,15 +175,11 @@ fn attachment_part(attachment: &Attachment) -> Result<MimePart<'_>> {
         }
         media_type = OCTET_STREAM.to_owned();
     }
-    let is_inline = attachment.content_id.is_some();
-    let mut disposition = ContentType::new(if is_inline { "inline" } else { "attachment" });
-    if !filename.is_empty() {
-        disposition = disposition.attribute("filename", filename);
-    }
+    let kind = if attachment.content_id.is_some() { "inline" } else { "attachment" };
     // Given a raw type, the builder uses base64 for text too, and so leaves its line ends alone.
     let mut part = MimePart::raw(attachment.content.as_slice())
         .header("Content-Type", Raw::new(media::with_charset(media_type, declared)))
-        .header("Content-Disposition", disposition);
+        .header("Content-Disposition", header::disposition(kind, filename));
     if let Some(id) = &attachment.content_id {
         part = part.cid(checked_id(id)?);
     }

@@ -79,6 +79,15 @@ pub(crate) fn body_text(bytes: &[u8], charset: &str) -> String {
     }
 }
 
+/// Text that Gmail has not transcoded: its label holds, unless that is plainly wrong.
+pub(crate) fn raw_text(bytes: &[u8], charset: &str) -> String {
+    if charset.is_empty() || charset.to_ascii_lowercase().contains("ascii") {
+        return body_text(bytes, charset);
+    }
+    let text = in_charset(bytes, charset);
+    if text.contains(char::REPLACEMENT_CHARACTER) { body_text(bytes, charset) } else { text }
+}
+
 fn is_jis(charset: &str) -> bool {
     charset.to_ascii_lowercase().contains("2022-jp")
 }

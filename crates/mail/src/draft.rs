@@ -1,5 +1,6 @@
 //! A message being written, as fields, and the way back to them from bytes.
 
+use std::collections::HashSet;
 use std::fmt;
 
 use gmail_roles_core::Address;
@@ -63,6 +64,8 @@ impl Draft {
         let (text, html) = bodies(&layout.sections);
         let ids = |name| message_ids(message.header(name).unwrap_or_default());
         let parts = layout.attachments.iter().chain(&layout.unread);
+        let shown = referenced_ids(html.as_deref().unwrap_or_default());
+        let attachments = parts.map(|part| attachment(part, &shown)).collect();
         let others = message.headers.iter().filter(|header| is_harmless(&header.name));
         Draft {
             from: message.addresses("From").into_iter().next(),
@@ -71,7 +74,7 @@ impl Draft {
             bcc: message.addresses("Bcc"),
             reply_to: message.addresses("Reply-To"),
             subject: message.subject(),
-            attachments: parts.map(|part| attachment(part, html.as_deref())).collect(),
+            attachments,
             text,
             html,
             in_reply_to: ids("In-Reply-To").into_iter().next(),
@@ -104,14 +107,16 @@ fn bodies(sections: &[Section<'_>]) -> (Option<String>, Option<String>) {
     )
 }
 
-fn attachment(part: &Part, html: Option<&str>) -> Attachment {
+fn referenced_ids(html: &str) -> HashSet<&str> {
+    let links = html.split("cid:").skip(1);
+    links.filter_map(|link| link.split(['"', '\'', ')', '>', ' ', '\n']).next()).collect()
+}
+
+fn attachment(part: &Part, shown: &HashSet<&str>) -> Attachment {
     let declared = part.header("Content-Type").unwrap_or_default();
     let id = part.header("Content-ID").map(|id| id.trim().trim_matches(['<', '>']));
     // Gmail gives ordinary attachments an id too.
-    let is_inline = |id: &&str| {
-        part.disposition() != "attachment"
-            || html.is_some_and(|html| html.contains(&format!("cid:{id}")))
-    };
+    let is_inline = |id: &&str| part.disposition() != "attachment" || shown.contains(id);
     Attachment {
         filename: short_line(&part.filename),
         mime_type: media::with_charset(part.media_type(), declared),

@@ -24,8 +24,11 @@ impl Head {
     pub(crate) fn split(raw: &[u8]) -> (Self, &[u8]) {
         let mut head = Self::default();
         let mut rest = raw.strip_prefix(b"\xef\xbb\xbf").unwrap_or(raw);
-        if rest.starts_with(b"From ") && field(first_line(rest)).is_none() {
-            rest = &rest[first_line(rest).len()..];
+        // Saved mail may open with an mbox line or with a line of spaces.
+        let first = first_line(rest);
+        let is_mbox_line = first.starts_with(b"From ") && field(first).is_none();
+        if is_mbox_line || first.starts_with(b" ") && first.trim_ascii().is_empty() {
+            rest = &rest[first.len()..];
             head.irregular = true;
         }
         loop {
@@ -177,7 +180,7 @@ impl<'a> Entity<'a> {
         let is_container = self.media_type.starts_with("multipart/") && !self.children.is_empty();
         let data = (!is_container).then(|| Blob(self.bytes()));
         let size = data.as_ref().map_or(0, |data| data.len() as u64);
-        Part {
+        let mut part = Part {
             part_id: self.id,
             mime_type: self.media_type,
             filename: media::parameter(self.head.get("Content-Disposition"), "filename")
@@ -186,7 +189,13 @@ impl<'a> Entity<'a> {
             headers: self.head.fields.into_iter().map(decoded).collect(),
             body: PartBody { size, data, attachment_id: None },
             parts: self.children.into_iter().map(Self::into_part).collect(),
+        };
+        // A text part with an id may turn out to be an attachment, whose bytes must not change.
+        if part.is_body_text() && part.header("Content-ID").is_none() {
+            let text = decode::raw_text(part.data(), &part.type_parameter("charset"));
+            part.body.data = Some(Blob(text.into_bytes()));
         }
+        part
     }
 }
 
@@ -218,7 +227,8 @@ fn decoded(Header { name, value }: Header) -> Header {
 }
 
 impl Part {
-    /// The tree that Gmail would give for these bytes, with all data inline and untranscoded.
+    /// The tree that Gmail would give for these bytes, with all data inline. Body text
+    /// is UTF-8, whatever its header says; attachments are not transcoded.
     pub fn parse(raw: &[u8]) -> Part {
         Entity::root(raw).into_part()
     }

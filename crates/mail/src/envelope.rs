@@ -4,7 +4,7 @@ use gmail_roles_core::{Address, Failure, Result};
 
 use crate::clean::{short_line, shown};
 use crate::entity::Head;
-use crate::{address_list, check_address, decode, message_ids, parse_addresses};
+use crate::{address, address_list, decode, message_ids};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Envelope {
@@ -52,15 +52,12 @@ pub fn envelope(raw: &[u8]) -> Result<Envelope> {
 }
 
 fn addresses(value: &str) -> Result<Vec<Address>> {
-    let listed = parse_addresses(value)?;
+    let listed = address::strict(value, decode::words)?;
     // Mail software disagrees on how some letters map to an ASCII domain.
     if let Some(entry) = address_list::entries(value).iter().find(|entry| !entry.email.is_ascii()) {
         return Err(unclear(&format!("the domain of {} is not in ASCII", shown(&entry.email))));
     }
-    let decoded = |Address { name, email }| {
-        check_address(&Address { name: name.as_deref().map(decode::words), email })
-    };
-    listed.into_iter().map(decoded).collect()
+    Ok(listed)
 }
 
 fn unclear(why: &str) -> Failure {

@@ -70,11 +70,11 @@ fn joined(sections: Vec<Section<'_>>) -> Section<'_> {
     whole
 }
 
-/// Clients show the last alternative that they can.
+/// The first alternative with plain text, and the last with HTML.
 fn best_of(alternatives: Vec<Section<'_>>) -> Section<'_> {
     let mut best = Section::default();
     for Section { plain, html } in alternatives {
-        if !plain.is_empty() && (html.is_empty() || best.plain.is_empty()) {
+        if best.plain.is_empty() {
             best.plain = plain;
         }
         if !html.is_empty() {

@@ -15,6 +15,7 @@ mod draft;
 mod entity;
 mod envelope;
 mod file_name;
+mod header;
 mod html;
 mod layout;
 mod limits;

@@ -5,6 +5,7 @@ mod look;
 mod page;
 mod property;
 mod sheet;
+mod tags;
 mod writer;
 
 use html5gum::{DefaultEmitter, StartTag, Token, Tokenizer};

@@ -5,17 +5,18 @@ use std::collections::HashMap;
 use html5gum::StartTag;
 
 use super::look::Look;
-use super::property::{self, Declaration, Effect, Switch};
+use super::property::{self, Declaration, Effect};
 use super::sheet::{Key, Sheet};
+use super::tags::{
+    MAX_LINK_BYTES, breaks_round, is_formatting, is_table_part, is_void, link_target, presentation,
+};
 use super::writer::Writer;
 use super::{Rendered, attribute};
 use crate::MAX_HTML_DEPTH;
-use crate::clean::{clean_line, visible};
+use crate::clean::{clean_line, prefix, visible};
 
 /// A person sees the image and not its description, so a long one counts as hidden.
 const MAX_ALT_CHARS: usize = 60;
-const MAX_LINK_BYTES: usize = 4_096;
-const LINK_BLUE: property::Rgba = [0.0, 0.0, 0.93, 1.0];
 
 struct Element {
     name: String,
@@ -27,6 +28,8 @@ struct Element {
     /// Where a link leads, and how much had been written when it opened.
     link: Option<(Box<str>, usize)>,
     items: usize,
+    /// Its end tag came inside a block, and takes effect when that block ends.
+    ended: bool,
 }
 
 pub(super) struct Page<'a> {
@@ -36,54 +39,6 @@ pub(super) struct Page<'a> {
     positions: HashMap<String, Vec<usize>>,
     writer: Writer,
     result: Rendered,
-}
-
-/// The line breaks round an element: none if it is inline.
-fn breaks_round(name: &str) -> usize {
-    match name {
-        "p" | "h1" | "h2" | "h3" | "h4" | "h5" | "h6" | "pre" | "blockquote" | "hr" => 2,
-        "div" | "table" | "tr" | "ul" | "ol" | "li" | "dl" | "dt" | "dd" | "caption" | "center"
-        | "section" | "article" | "header" | "footer" | "main" | "nav" | "aside" | "address"
-        | "form" | "fieldset" | "figure" | "figcaption" | "details" | "summary" => 1,
-        _ => 0,
-    }
-}
-
-fn is_void(name: &str) -> bool {
-    matches!(name, "area" | "base" | "br" | "col" | "embed" | "hr" | "img" | "input")
-        || matches!(name, "link" | "meta" | "param" | "source" | "track" | "wbr")
-}
-
-fn is_table_part(name: &str) -> bool {
-    matches!(name, "table" | "tbody" | "thead" | "tfoot" | "tr" | "td" | "th")
-}
-
-/// What the element's name and old-style attributes do, below any CSS.
-fn presentation(name: &str, tag: &StartTag<()>) -> Vec<Effect> {
-    let color = |name| attribute(tag, name).and_then(property::color);
-    let unshown = matches!(name, "template" | "iframe" | "noembed" | "noframes" | "noscript")
-        || matches!(name, "datalist" | "desc" | "metadata" | "video" | "audio")
-        || name == "dialog" && attribute(tag, "open").is_none()
-        || attribute(tag, "hidden").is_some();
-    let takes_background = is_table_part(name) || name == "body";
-    let effects = [
-        unshown.then_some(Effect::Set(Switch::Undisplayed, true)),
-        (name == "pre").then_some(Effect::KeepsLines(true)),
-        attribute(tag, "href").filter(|_| name == "a").map(|_| Effect::Color(LINK_BLUE)),
-        color("color").filter(|_| name == "font").map(Effect::Color),
-        color("text").filter(|_| name == "body").map(Effect::Color),
-        attribute(tag, "size").filter(|_| name == "font").map(|_| Effect::FontPx(13.0)),
-        color("bgcolor").filter(|_| takes_background).map(Effect::Background),
-        attribute(tag, "background").filter(|_| takes_background).map(|_| Effect::BackgroundImage),
-    ];
-    effects.into_iter().flatten().collect()
-}
-
-fn link_target(tag: &StartTag<()>) -> Option<Box<str>> {
-    let target = clean_line(attribute(tag, "href")?).replace(' ', "%20").replace('>', "%3E");
-    let scheme = target.split_once(':')?.0.to_ascii_lowercase();
-    let is_followed = matches!(scheme.as_str(), "http" | "https" | "mailto" | "tel" | "ftp");
-    (is_followed && target.len() <= MAX_LINK_BYTES).then(|| target.into())
 }
 
 impl<'a> Page<'a> {
@@ -158,6 +113,7 @@ impl<'a> Page<'a> {
             scope,
             link: None,
             items: 0,
+            ended: false,
         });
     }
 
@@ -235,7 +191,7 @@ impl<'a> Page<'a> {
         let boundary = boundaries.iter().filter_map(|name| self.position(name)).max();
         let open = ended.iter().filter_map(|name| self.position(name));
         if let Some(at) = open.filter(|&at| Some(at) > boundary).min() {
-            self.close_from(at);
+            self.close_at(at);
         }
     }
 
@@ -249,7 +205,28 @@ impl<'a> Page<'a> {
             _ => top.block,
         };
         if at >= boundary {
-            self.close_from(at);
+            self.close_at(at);
+        } else if is_formatting(name) && at > top.scope {
+            self.stack[at].ended = true;
+        }
+    }
+
+    /// Closes an element with all that is in it, but for a formatting element that hides its text.
+    fn close_at(&mut self, at: usize) {
+        let inside = &self.stack[at..];
+        let hiding =
+            inside.windows(2).take_while(|pair| !is_table_part(&pair[0].name)).find_map(|pair| {
+                let (parent, child) = (&pair[0], &pair[1]);
+                let hides = parent.look.shows_text() && !child.look.shows_text();
+                (hides && is_formatting(&child.name) && !child.ended)
+                    .then(|| (child.name.clone(), child.look))
+            });
+        self.close_from(at);
+        while self.stack.last().is_some_and(|top| top.ended) {
+            self.close_from(self.stack.len() - 1);
+        }
+        if let Some((name, look)) = hiding {
+            self.push(&name, Vec::new(), look);
         }
     }
 
@@ -280,7 +257,7 @@ impl<'a> Page<'a> {
 
     /// Adds the target, unless the link shows nothing or spells it out already.
     fn end_link(&mut self, target: &str, start: usize) {
-        let label = self.writer.as_str()[start..].trim();
+        let label = prefix(&self.writer.as_str()[start..], MAX_LINK_BYTES).trim();
         let spelt = target.strip_prefix("mailto:").unwrap_or(target);
         if !label.is_empty() && label.trim_end_matches('/') != spelt.trim_end_matches('/') {
             self.writer.annotate(&format!("<{target}>"));

@@ -1,0 +1,64 @@
+//! What HTML's tags and attributes mean for the text.
+
+use html5gum::StartTag;
+
+use super::attribute;
+use super::property::{self, Effect, Switch};
+use crate::clean::clean_line;
+
+pub(super) const MAX_LINK_BYTES: usize = 4_096;
+const LINK_BLUE: property::Rgba = [0.0, 0.0, 0.93, 1.0];
+
+/// Browsers keep these in force until their own end tag, even past the end of their parent.
+pub(super) fn is_formatting(name: &str) -> bool {
+    matches!(name, "a" | "b" | "big" | "code" | "em" | "font" | "i" | "nobr" | "s" | "small")
+        || matches!(name, "strike" | "strong" | "tt" | "u")
+}
+
+/// The line breaks round an element: none if it is inline.
+pub(super) fn breaks_round(name: &str) -> usize {
+    match name {
+        "p" | "h1" | "h2" | "h3" | "h4" | "h5" | "h6" | "pre" | "blockquote" | "hr" => 2,
+        "div" | "table" | "tr" | "ul" | "ol" | "li" | "dl" | "dt" | "dd" | "caption" | "center"
+        | "section" | "article" | "header" | "footer" | "main" | "nav" | "aside" | "address"
+        | "form" | "fieldset" | "figure" | "figcaption" | "details" | "summary" => 1,
+        _ => 0,
+    }
+}
+
+pub(super) fn is_void(name: &str) -> bool {
+    matches!(name, "area" | "base" | "br" | "col" | "embed" | "hr" | "img" | "input")
+        || matches!(name, "link" | "meta" | "param" | "source" | "track" | "wbr")
+}
+
+pub(super) fn is_table_part(name: &str) -> bool {
+    matches!(name, "table" | "tbody" | "thead" | "tfoot" | "tr" | "td" | "th")
+}
+
+/// What the element's name and old-style attributes do, below any CSS.
+pub(super) fn presentation(name: &str, tag: &StartTag<()>) -> Vec<Effect> {
+    let color = |name| attribute(tag, name).and_then(property::color);
+    let unshown = matches!(name, "template" | "iframe" | "noembed" | "noframes" | "noscript")
+        || matches!(name, "datalist" | "desc" | "metadata" | "video" | "audio")
+        || name == "dialog" && attribute(tag, "open").is_none()
+        || attribute(tag, "hidden").is_some();
+    let takes_background = is_table_part(name) || name == "body";
+    let effects = [
+        unshown.then_some(Effect::Set(Switch::Undisplayed, true)),
+        (name == "pre").then_some(Effect::KeepsLines(true)),
+        attribute(tag, "href").filter(|_| name == "a").map(|_| Effect::Color(LINK_BLUE)),
+        color("color").filter(|_| name == "font").map(Effect::Color),
+        color("text").filter(|_| name == "body").map(Effect::Color),
+        attribute(tag, "size").filter(|_| name == "font").map(|_| Effect::FontPx(13.0)),
+        color("bgcolor").filter(|_| takes_background).map(Effect::Background),
+        attribute(tag, "background").filter(|_| takes_background).map(|_| Effect::BackgroundImage),
+    ];
+    effects.into_iter().flatten().collect()
+}
+
+pub(super) fn link_target(tag: &StartTag<()>) -> Option<Box<str>> {
+    let target = clean_line(attribute(tag, "href")?).replace(' ', "%20").replace('>', "%3E");
+    let scheme = target.split_once(':')?.0.to_ascii_lowercase();
+    let is_followed = matches!(scheme.as_str(), "http" | "https" | "mailto" | "tel" | "ftp");
+    (is_followed && target.len() <= MAX_LINK_BYTES).then(|| target.into())
+}
