@@ -10,17 +10,20 @@ use serde_json::{Value, json};
 use crate::args::AccountsArgs;
 use crate::report::{Report, shown};
 
-pub(crate) const NONE_LOGGED_IN: &str =
-    "No role is logged in. Run `gmail-roles setup`, then `gmail-roles login`.";
-
 pub(crate) fn run(args: AccountsArgs, state: &StateFolder) -> Result<Report> {
-    let names = names(state, args.account)?;
+    let names = names(state, args.account.clone())?;
     let (rows, mut lines): (Vec<_>, Vec<_>) =
         names.iter().map(|account| describe(state, account)).unzip();
     if names.is_empty() {
-        lines.push(NONE_LOGGED_IN.to_owned());
+        lines.push(none_logged_in(state, args.account));
     }
     Ok(Report::new([("accounts", rows.into())], &lines))
+}
+
+pub(crate) fn none_logged_in(state: &StateFolder, account: Option<Name>) -> String {
+    let slot = Slot::new(state, &account.unwrap_or_else(Name::default_account), Role::Readonly);
+    let login = slot.command("login");
+    format!("No role is logged in. Run `gmail-roles setup`, then `{login} --client FILE`.")
 }
 
 /// The accounts that have a credential file, sorted; at most `only`, if that is given.

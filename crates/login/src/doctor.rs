@@ -46,8 +46,8 @@ pub(crate) async fn run(args: DoctorArgs, state: &StateFolder) -> Result<Report>
     check_folder(&mut findings, state.path());
     check_folder(&mut findings, &state.accounts());
     if accounts.is_empty() {
-        findings.account = named;
-        findings.fail("file", Failure::credential(accounts::NONE_LOGGED_IN));
+        findings.account = named.clone();
+        findings.fail("file", Failure::credential(accounts::none_logged_in(state, named)));
     }
     for account in accounts {
         (findings.account, findings.role) = (Some(account.clone()), None);

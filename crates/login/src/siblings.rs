@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use gmail_roles_auth::{Credential, Session, Slot};
+use gmail_roles_core::text::printable;
 use gmail_roles_core::{Exit, Failure, Result};
 use gmail_roles_net::Endpoints;
 
@@ -97,7 +98,7 @@ fn conflict(other: &Slot, cause: &str) -> Failure {
          --account NAME, or first run `{}`.",
         other.role,
         other.account,
-        gmail_roles_core::text::printable(cause),
+        printable(cause),
         other.command("logout")
     ))
 }
