@@ -1,0 +1,91 @@
+//! Latency, the quota window and the cap on calls in flight.
+
+use std::time::{Duration, Instant};
+
+use crate::errors;
+use crate::options::Options;
+use crate::wire::Answer;
+use crate::world::now;
+
+/// A budget of quota units, which is whole again at the start of each window.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Quota {
+    pub units: u64,
+    pub window: Duration,
+}
+
+impl Quota {
+    /// Google gives a new project 6,000.
+    pub fn per_minute(units: u64) -> Self {
+        Self { units, window: Duration::from_secs(60) }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Limits {
+    pub(crate) latency: Duration,
+    pub(crate) concurrency: Option<usize>,
+    pub(crate) peak: usize,
+    pub(crate) spent: u64,
+    quota: Option<Quota>,
+    window: Option<Window>,
+    in_flight: usize,
+    refusals: u64,
+}
+
+/// The first window opens with the first call, so windows are not aligned to the clock.
+struct Window {
+    start: Instant,
+    used: u64,
+}
+
+impl Limits {
+    pub(crate) fn new(options: &Options) -> Self {
+        let Options { latency, concurrency, quota, .. } = *options;
+        Self { latency, concurrency, quota, ..Self::default() }
+    }
+
+    pub(crate) fn set_quota(&mut self, quota: Option<Quota>) {
+        self.quota = quota;
+        self.window = None;
+    }
+
+    pub(crate) fn reset_counters(&mut self) {
+        self.peak = self.in_flight;
+        self.spent = 0;
+    }
+
+    /// Admits a call and charges it. A refused call costs nothing.
+    pub(crate) fn enter(&mut self, units: u64) -> Answer<()> {
+        self.peak = self.peak.max(self.in_flight + 1);
+        if self.concurrency.is_some_and(|cap| self.in_flight >= cap) {
+            return Err(errors::too_concurrent());
+        }
+        self.charge(units)?;
+        self.spent += units;
+        self.in_flight += 1;
+        Ok(())
+    }
+
+    pub(crate) fn leave(&mut self) {
+        self.in_flight = self.in_flight.saturating_sub(1);
+    }
+
+    fn charge(&mut self, units: u64) -> Answer<()> {
+        let Some(quota) = self.quota else { return Ok(()) };
+        let window = self.window.get_or_insert_with(|| Window { start: Instant::now(), used: 0 });
+        let passed = window.start.elapsed().as_nanos() / quota.window.as_nanos().max(1);
+        if passed > 0 {
+            let start = window.start + quota.window * u32::try_from(passed).unwrap_or(u32::MAX);
+            *window = Window { start, used: 0 };
+        }
+        if window.used + units <= quota.units {
+            window.used += units;
+            return Ok(());
+        }
+        // Google names the window's start in about a third of its refusals.
+        self.refusals += 1;
+        let start = (now() - window.start.elapsed().as_millis() as i64) / 1000;
+        Err(errors::quota_exceeded(quota.units, self.refusals.is_multiple_of(3).then_some(start)))
+    }
+}

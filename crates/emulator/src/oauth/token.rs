@@ -1,0 +1,104 @@
+//! The token endpoint.
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use serde_json::json;
+
+use super::{Authority, CLIENT_ID, CLIENT_SECRET, error, invalid_grant, revoked, split_scopes};
+use crate::wire::{Answer, Call, Pairs, Reply, form, lookup};
+
+const JWT_BEARER: &str = "urn:ietf:params:oauth:grant-type:jwt-bearer";
+
+impl Authority {
+    /// Gives the reply, and the scopes of the token in it.
+    pub(crate) fn exchange(
+        &mut self,
+        call: &Call,
+        root: &str,
+        email: &str,
+    ) -> Answer<(Reply, Vec<String>)> {
+        let body = form(&call.body);
+        let required = |name| {
+            lookup(&body, name).ok_or_else(|| {
+                error(400, "invalid_request", &format!("Missing required parameter: {name}"))
+            })
+        };
+        let grant_type = lookup(&body, "grant_type").unwrap_or_default();
+        let (scopes, has_mailbox) = match grant_type {
+            "authorization_code" => {
+                check_client(call, &body)?;
+                (
+                    self.redeem(
+                        required("code")?,
+                        required("redirect_uri")?,
+                        lookup(&body, "code_verifier"),
+                    )?,
+                    true,
+                )
+            }
+            "refresh_token" => {
+                check_client(call, &body)?;
+                (
+                    self.refresh(
+                        required("refresh_token")?,
+                        lookup(&body, "scope").unwrap_or_default(),
+                    )?,
+                    true,
+                )
+            }
+            JWT_BEARER => self.check_assertion(required("assertion")?, root, email)?,
+            other => {
+                return Err(error(
+                    400,
+                    "unsupported_grant_type",
+                    &format!("Invalid grant_type: {other}"),
+                ));
+            }
+        };
+        let access_token = self.issue_access_token(scopes.clone(), has_mailbox);
+        let mut reply = json!({"access_token": access_token, "expires_in": self.lifetime});
+        if grant_type == "authorization_code" {
+            reply["refresh_token"] = self.issue_refresh_token(scopes.clone()).into();
+        }
+        if grant_type != JWT_BEARER {
+            reply["scope"] = scopes.join(" ").into();
+        }
+        reply["token_type"] = "Bearer".into();
+        Ok((Reply::json(200, &reply), scopes))
+    }
+
+    /// Asking for less than the grant does not narrow the token.
+    fn refresh(&self, token: &str, asked: &str) -> Answer<Vec<String>> {
+        let grant = self.refresh_tokens.get(token).ok_or_else(|| invalid_grant("Bad Request"))?;
+        let scopes = grant.clone().ok_or_else(revoked)?;
+        let mut beyond = split_scopes(asked);
+        beyond.retain(|scope| !scopes.contains(scope));
+        if !beyond.is_empty() {
+            let description =
+                format!("Some requested scopes were invalid. {{invalid=[{}]}}", beyond.join(", "));
+            return Err(error(400, "invalid_scope", &description));
+        }
+        Ok(scopes)
+    }
+}
+
+/// A Desktop app must show its secret even with PKCE, in the body or as Basic authentication.
+fn check_client(call: &Call, body: &Pairs) -> Answer<()> {
+    let basic = call
+        .header("authorization")
+        .and_then(|value| STANDARD.decode(value.strip_prefix("Basic ")?).ok());
+    let basic = basic.as_deref().and_then(|pair| str::from_utf8(pair).ok()?.split_once(':'));
+    let id = lookup(body, "client_id").or(basic.map(|(id, _)| id));
+    let secret = lookup(body, "client_secret").or(basic.map(|(_, secret)| secret));
+    match (id, secret) {
+        (Some(CLIENT_ID), Some(CLIENT_SECRET)) => Ok(()),
+        (Some(CLIENT_ID), None | Some("")) => {
+            Err(error(400, "invalid_request", "client_secret is missing."))
+        }
+        (Some(CLIENT_ID), Some(_)) => Err(error(401, "invalid_client", "Unauthorized")),
+        (Some(_), _) => Err(error(401, "invalid_client", "The OAuth client was not found.")),
+        (None, _) => {
+            Err(error(400, "invalid_request", "Could not determine client ID from request."))
+        }
+    }
+}
