@@ -1,1 +1,19 @@
-//! Runs a sub-agent of gmail-roles under bubblewrap.
+//! Runs a sub-agent so that the broker's socket is its only way to the mailbox.
+//!
+//! [`Confinement::prepare`] looks at the machine (`survey`, `installation`, `git`), decides what to
+//! mount (`layout`) and tries it out (`bubblewrap`). [`Prepared::run`] starts the command and
+//! passes signals on to it (`signals`, `processes`).
+
+mod bubblewrap;
+mod confinement;
+mod git;
+mod installation;
+mod layout;
+mod paths;
+mod placeholder;
+mod processes;
+mod signals;
+mod survey;
+mod unconfined;
+
+pub use confinement::{Confinement, Prepared};

@@ -1,0 +1,44 @@
+//! Catches the signals that are meant for the command.
+
+use std::future::poll_fn;
+use std::io;
+use std::task::Poll;
+
+use rustix::process::Signal;
+use tokio::signal::unix::{self, SignalKind};
+
+use crate::processes::Process;
+
+const ALWAYS: [Signal; 7] = [
+    Signal::HUP,
+    Signal::INT,
+    Signal::QUIT,
+    Signal::TERM,
+    Signal::USR1,
+    Signal::USR2,
+    Signal::WINCH,
+];
+
+pub(crate) struct Signals(Vec<(Signal, unix::Signal)>);
+
+impl Signals {
+    pub(crate) fn catch(further: &[Signal]) -> io::Result<Self> {
+        // Under nohup, the command inherits the deafness as long as no handler is installed.
+        let is_nohup = Process::current().is_some_and(|own| own.ignores(Signal::HUP.as_raw()));
+        let wanted =
+            ALWAYS.iter().chain(further).filter(|&&signal| signal != Signal::HUP || !is_nohup);
+        let catch =
+            |&signal: &Signal| Ok((signal, unix::signal(SignalKind::from_raw(signal.as_raw()))?));
+        wanted.map(catch).collect::<io::Result<_>>().map(Self)
+    }
+
+    pub(crate) async fn next(&mut self) -> Signal {
+        poll_fn(|context| {
+            let mut streams = self.0.iter_mut();
+            let caught =
+                streams.find_map(|(signal, s)| s.poll_recv(context).is_ready().then_some(*signal));
+            caught.map_or(Poll::Pending, Poll::Ready)
+        })
+        .await
+    }
+}
