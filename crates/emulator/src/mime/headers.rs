@@ -36,8 +36,10 @@ impl<'a> Head<'a> {
             let (line, tail) = rest.split_at(end);
             match Field::parse(line) {
                 Some(field) => fields.push(field),
-                // Text that opens with no header at all is a body; an mbox separator is neither.
-                None if fields.is_empty() && !line.starts_with(b"From ") => break,
+                // An mbox separator, or the line of spaces that "Show original" used to put first.
+                None if line.starts_with(b"From ") || line.trim_ascii().is_empty() => {}
+                // Text that opens with no header at all is a body.
+                None if fields.is_empty() => break,
                 None => {}
             }
             rest = tail;
@@ -100,7 +102,7 @@ impl<'a> Field<'a> {
     }
 
     pub(crate) fn unfolded(&self) -> String {
-        guess_text(self.raw.trim_ascii()).replace(['\r', '\n'], "")
+        guess_text(self.raw.trim_ascii()).replace("\n\t", " ").replace(['\r', '\n'], "")
     }
 
     /// Unfolded, with encoded words decoded. A decoded display name comes back in quotes.

@@ -48,14 +48,11 @@ impl Summary {
     pub(crate) fn of(raw: &[u8]) -> Self {
         let root = Part::parse(raw);
         let head = &root.head;
-        let mut texts: Vec<String> = Vec::new();
         let mut room = MAX_INDEXED;
+        let mut body = String::new();
         for part in root.walk().filter(|part| part.is_inline_text()) {
-            let content = part.content();
-            let content = &content[..content.len().min(room)];
-            room -= content.len();
-            let text = part.transcode(content);
-            texts.push(if part.mime_type == "text/html" { html_to_text(&text) } else { text });
+            body += &words(&readable(part, room));
+            room = MAX_INDEXED.saturating_sub(body.len());
         }
         Self {
             from: People::of(&head.people("from")),
@@ -71,14 +68,31 @@ impl Summary {
                 .map(|part| part.filename.clone())
                 .filter(|name| !name.is_empty())
                 .collect(),
-            snippet: texts
-                .iter()
-                .map(|text| snippet(text))
+            snippet: root
+                .walk()
+                .filter_map(shown)
+                .map(|part| snippet(&readable(part, MAX_INDEXED)))
                 .find(|text| !text.is_empty())
                 .unwrap_or_default(),
-            body: texts.iter().map(|text| words(text)).collect(),
+            body,
         }
     }
+}
+
+/// The text part that a snippet comes from: of alternatives, Gmail takes the HTML.
+fn shown<'a>(part: &'a Part<'a>) -> Option<&'a Part<'a>> {
+    match part.mime_type.as_str() {
+        "multipart/alternative" => {
+            part.walk().find(|part| part.is_inline_text() && part.mime_type == "text/html")
+        }
+        _ => part.is_inline_text().then_some(part),
+    }
+}
+
+fn readable(part: &Part, max_bytes: usize) -> String {
+    let content = part.content();
+    let text = part.transcode(&content[..content.len().min(max_bytes)]);
+    if part.mime_type == "text/html" { html_to_text(&text) } else { text }
 }
 
 /// Lower-case words, each between spaces, so that `contains` finds whole words and phrases.
@@ -118,7 +132,7 @@ pub(crate) fn snippet(text: &str) -> String {
             '<' => escaped.push_str("&lt;"),
             '>' => escaped.push_str("&gt;"),
             '"' => escaped.push_str("&quot;"),
-            '\'' => escaped.push_str("&#39;"),
+            '\'' | '’' => escaped.push_str("&#39;"),
             other => escaped.push(other),
         }
     }

@@ -40,15 +40,24 @@ pub(super) fn fill(mailbox: &mut Mailbox, path: &Path) -> Result<()> {
     Ok(())
 }
 
-/// The bytes as they are, unless an editor added a byte order mark or saved them as UTF-16.
+/// The bytes as they are, unless an editor added a byte order mark, UTF-16 or bare CRs.
 fn read(path: &Path) -> Result<Vec<u8>> {
     let bytes =
         fs::read(path).with_context(|| format!("Cannot read the mail in {}", path.display()))?;
-    Ok(match encoding_rs::Encoding::for_bom(&bytes) {
+    let mut bytes = match encoding_rs::Encoding::for_bom(&bytes) {
         Some((encoding, mark)) if encoding == encoding_rs::UTF_8 => bytes[mark..].to_vec(),
         Some((encoding, _)) => encoding.decode(&bytes).0.into_owned().into_bytes(),
         None => bytes,
-    })
+    };
+    ensure!(
+        !bytes.is_empty(),
+        "{} is empty. Export the mail again, or remove the file.",
+        path.display()
+    );
+    if !bytes.contains(&b'\n') {
+        bytes.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+    }
+    Ok(bytes)
 }
 
 fn is_eml(path: &Path) -> bool {
@@ -81,7 +90,7 @@ fn split(bytes: Vec<u8>, path: &Path) -> Result<Vec<Vec<u8>>> {
     }
     let mbox = bytes.trim_ascii_start();
     ensure!(
-        mbox.is_empty() || mbox.starts_with(b"From "),
+        mbox.starts_with(b"From "),
         "{} is not an mbox, which starts with \"From \". Give an mbox, an .eml file or a folder of them.",
         path.display()
     );
