@@ -6,6 +6,8 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use crate::Word;
+
 pub type Result<T, E = Failure> = std::result::Result<T, E>;
 
 /// What a caller can conclude from a failure; each has its own exit code.
@@ -24,6 +26,43 @@ pub enum Exit {
 }
 
 impl Exit {
+    pub const ALL: [Self; 9] = [
+        Self::Internal,
+        Self::Usage,
+        Self::Partial,
+        Self::Credential,
+        Self::NotFound,
+        Self::Refused,
+        Self::RateLimited,
+        Self::Unavailable,
+        Self::OutcomeUnknown,
+    ];
+
+    /// What it means, and what to do.
+    pub fn advice(self) -> &'static str {
+        match self {
+            Self::Internal => "Something else went wrong. Report the message.",
+            Self::Usage => "Bad input; nothing was changed. Correct it as the message says.",
+            Self::Partial => {
+                "Partly done. Standard output has what succeeded, and `exceptions` the rest."
+            }
+            Self::Credential => {
+                "The credential or handle is missing, dead or of the wrong scope. Tell the owner."
+            }
+            Self::NotFound => {
+                "No such message, draft, label, grant, request or task. List again for current ids."
+            }
+            Self::Refused => "Refused. Do not retry or work round it; ask, as the message says.",
+            Self::RateLimited => "Rate limited. Try again after `retry_after` seconds.",
+            Self::Unavailable => {
+                "The network, Gmail or the broker is down; nothing was changed. Safe to retry."
+            }
+            Self::OutcomeUnknown => {
+                "It may or may not have happened. Find out as the message says before repeating it."
+            }
+        }
+    }
+
     /// The `code` and `error` fields.
     pub fn status(self) -> (u16, &'static str) {
         match self {
@@ -88,6 +127,13 @@ impl Failure {
         Self::new(Exit::Partial, "partial", message)
     }
 
+    /// Part of the work is done; `cause` stopped the rest, and its reason becomes a field.
+    pub fn partial_because(summary: &str, cause: Self) -> Self {
+        let reason = cause.details.get("cause").cloned().unwrap_or_else(|| (*cause.reason).into());
+        let partial = Self::partial(summary).and(&cause.message);
+        Self { details: cause.details, ..partial }.with("cause", reason)
+    }
+
     pub fn credential(message: impl Into<String>) -> Self {
         Self::new(Exit::Credential, "credential", message)
     }
@@ -122,6 +168,16 @@ impl Failure {
     pub fn with(mut self, field: &str, value: impl Serialize) -> Self {
         self.details.insert(field.to_owned(), serde_json::to_value(value).unwrap_or_default());
         self
+    }
+
+    /// Names the command that does what was asked.
+    #[must_use]
+    pub fn instead(self, word: Word) -> Self {
+        self.with("instead", word)
+    }
+
+    pub fn word_instead(&self) -> Option<Word> {
+        self.details.get("instead")?.as_str()?.parse().ok()
     }
 
     /// Adds a sentence to the message.

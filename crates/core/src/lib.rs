@@ -4,6 +4,7 @@ mod address;
 mod blob;
 pub mod command;
 mod failure;
+pub mod grammar;
 pub mod grant;
 mod ids;
 mod label;

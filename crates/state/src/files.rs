@@ -22,6 +22,16 @@ pub fn open_private(path: &Path) -> io::Result<File> {
     File::options().read(true).write(true).create(true).truncate(false).mode(0o600).open(path)
 }
 
+/// Creates an empty file with mode 0600, unless there is one. One that exists is not opened, as
+/// closing it would drop the locks that SQLite holds on it in this process.
+pub fn create_private(path: &Path) -> io::Result<()> {
+    create_parent(path)?;
+    match File::options().write(true).create_new(true).mode(0o600).open(path) {
+        Err(error) if error.kind() != io::ErrorKind::AlreadyExists => Err(error),
+        _ => Ok(()),
+    }
+}
+
 /// Replaces the file atomically and durably, with mode 0600.
 pub fn write_private(path: &Path, content: &[u8]) -> io::Result<()> {
     let parent = create_parent(path)?;

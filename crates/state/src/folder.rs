@@ -13,13 +13,17 @@ impl StateFolder {
     /// `$GMAIL_ROLES_HOME`, else `gmail-roles` in the platform's configuration folder.
     pub fn locate() -> Result<Self> {
         let path = variable("GMAIL_ROLES_HOME")
-            .or_else(|| Some(configuration_folder()?.join("gmail-roles")))
+            .or_else(|| Some(Self::platform_default()?.0))
             .and_then(|path| std::path::absolute(path).ok());
         path.map(Self).ok_or_else(|| {
             Failure::credential(
                 "There is no home directory for the state folder. Set GMAIL_ROLES_HOME.",
             )
         })
+    }
+
+    pub fn platform_default() -> Option<Self> {
+        Some(Self(configuration_folder()?.join("gmail-roles")))
     }
 
     pub fn at(path: impl Into<PathBuf>) -> Self {
@@ -51,6 +55,13 @@ impl StateFolder {
 
     pub fn credential(&self, account: &Name, role: Role) -> PathBuf {
         self.accounts().join(account.as_str()).join(format!("{role}.json"))
+    }
+
+    /// The narrowest role from `needed` to `widest` that has a credential. Without any it is
+    /// `needed`, whose absence is the one to report.
+    pub fn narrowest_credential(&self, account: &Name, needed: Role, widest: Role) -> Role {
+        let mut serving = Role::ALL.into_iter().filter(|role| (needed..=widest).contains(role));
+        serving.find(|role| self.credential(account, *role).exists()).unwrap_or(needed)
     }
 
     /// All that is kept for an account and can be fetched again: access tokens, mail, pacing.

@@ -47,6 +47,7 @@ impl MailCommand {
 }
 
 /// A command that a broker can run.
+#[expect(clippy::large_enum_variant, reason = "there is one in a process, or in a call")]
 #[derive(Clone, Debug, Subcommand, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Command {

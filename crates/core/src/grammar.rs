@@ -1,0 +1,106 @@
+//! The command line of a role executable. The broker parses a requested command with it too.
+
+use std::ffi::OsString;
+
+use clap::error::{ContextKind, ErrorKind};
+use clap::{ArgMatches, Args, FromArgMatches, Subcommand};
+
+use crate::command::{Command, Options};
+use crate::text::printable;
+use crate::{Action, Failure, Result, Word};
+
+/// How a result is printed.
+#[derive(Clone, Debug, Default, Args)]
+#[command(about = None, long_about = None)]
+pub struct Presentation {
+    /// Only these fields, of each item where there are items
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    pub fields: Vec<String>,
+    /// One JSON object (the default)
+    #[arg(long)]
+    pub json: bool,
+    /// One item a line as they come, then the envelope
+    #[arg(long)]
+    pub jsonl: bool,
+    /// For people, with progress bars on a terminal
+    #[arg(long, conflicts_with_all = ["json", "jsonl"])]
+    pub text: bool,
+}
+
+/// The options that only some commands take, by their argument's id.
+fn unsuited_options(word: Word) -> impl Iterator<Item = &'static str> {
+    let takes_key = word.action() == Some(Action::Send) || word == Word::Draft;
+    [("dry_run", word.is_write()), ("idempotency_key", takes_key)]
+        .into_iter()
+        .filter(|(_, suits)| !suits)
+        .map(|(id, _)| id)
+}
+
+/// Adds to a command the options that all take, and its example.
+pub fn complete(command: clap::Command, word: Word, executable: &str) -> clap::Command {
+    let about = command.get_about().cloned().unwrap_or_default();
+    let command = Presentation::augment_args(Options::augment_args(
+        command.next_help_heading("Common options"),
+    ));
+    unsuited_options(word)
+        .fold(command, |command, id| command.mut_arg(id, |option| option.hide(true)))
+        .about(about)
+        .after_help(format!("Example:\n  {executable} {word} {}", word.example()))
+}
+
+/// The commands that a broker can run, without their common options.
+pub fn commands() -> clap::Command {
+    Command::augment_subcommands(clap::Command::new("gmail"))
+}
+
+pub fn options(word: Word, matches: &ArgMatches) -> Result<(Options, Presentation)> {
+    let given =
+        |id: &&str| matches.value_source(id) == Some(clap::parser::ValueSource::CommandLine);
+    if let Some(id) = unsuited_options(word).find(given) {
+        return Err(Failure::usage(format!(
+            "`{word}` does not take --{}. Leave it out.",
+            id.replace('_', "-")
+        )));
+    }
+    Ok((
+        Options::from_arg_matches(matches).map_err(usage)?,
+        Presentation::from_arg_matches(matches).map_err(usage)?,
+    ))
+}
+
+/// Parses a command from its word on, as `request` carries it.
+pub fn parse_requested(arguments: &[String]) -> Result<(Command, Options)> {
+    let unknown =
+        || Failure::usage("The requested command must start with a command word, such as `send`.");
+    let word: Word = arguments.first().and_then(|word| word.parse().ok()).ok_or_else(unknown)?;
+    let command = commands().find_subcommand(word.name()).cloned().ok_or_else(unknown)?;
+    let root = clap::Command::new("request --")
+        .no_binary_name(true)
+        .subcommand(complete(command, word, "").disable_help_flag(true));
+    let matches = root.try_get_matches_from(arguments.iter().map(OsString::from)).map_err(usage)?;
+    let (options, _) = options(word, matches.subcommand().ok_or_else(unknown)?.1)?;
+    Ok((Command::from_arg_matches(&matches).map_err(usage)?, options))
+}
+
+/// Clap's explanation on one line.
+#[expect(clippy::needless_pass_by_value, reason = "made for map_err")]
+pub fn usage(error: clap::Error) -> Failure {
+    let rendered = error.render().to_string();
+    let explanation = rendered
+        .split("\nUsage:")
+        .next()
+        .unwrap_or_default()
+        .split("\nFor more information")
+        .next();
+    let words: Vec<_> =
+        explanation.unwrap_or_default().trim_start_matches("error: ").split_whitespace().collect();
+    let mut message: String = printable(&words.join(" ")).chars().take(1_000).collect();
+    if error.kind() == ErrorKind::UnknownArgument && error.get(ContextKind::SuggestedArg).is_none()
+    {
+        message = message.split(" tip:").next().unwrap_or_default().to_owned();
+    }
+    Failure::usage(format!(
+        "{}. `--help` after the command shows its options and an example.",
+        message.trim_end_matches('.')
+    ))
+}

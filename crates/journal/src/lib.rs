@@ -1,0 +1,68 @@
+//! What was done to each mailbox, written before it is done; idempotency keys; and the pause.
+
+mod changes;
+mod entries;
+mod keys;
+pub mod pause;
+
+use std::time::Duration;
+
+use gmail_roles_core::Result;
+use gmail_roles_state::StateFolder;
+use gmail_roles_store::{Format, Store};
+
+pub use changes::{LabelChange, Standing};
+pub use entries::{Actor, Detail, Entry, Filter, GrantRef, Op, Status};
+pub use keys::{Claim, Key};
+
+const FORMAT: Format = Format { name: "journal", migrations: &[include_str!("schema-1.sql")] };
+const PATIENCE: Duration = Duration::from_secs(8);
+/// A read must not wait long for its note.
+const NOTE_PATIENCE: Duration = Duration::from_millis(500);
+
+pub struct Journal {
+    store: Store,
+    state: StateFolder,
+}
+
+impl Journal {
+    pub fn open(state: &StateFolder) -> Result<Self> {
+        Self::with_patience(state, PATIENCE)
+    }
+
+    /// Also proves that the journal is not locked, so that a write fails before Gmail is called.
+    pub fn open_for_writing(state: &StateFolder) -> Result<Self> {
+        let journal = Self::open(state)?;
+        journal.store.write(|_| Ok(()))?;
+        Ok(journal)
+    }
+
+    /// For noting calls that change nothing, which need not wait for the disk.
+    pub fn open_for_notes(state: &StateFolder) -> Result<Self> {
+        let journal = Self::with_patience(state, NOTE_PATIENCE)?;
+        journal.store.set_durable(false)?;
+        Ok(journal)
+    }
+
+    fn with_patience(state: &StateFolder, patience: Duration) -> Result<Self> {
+        Ok(Self { store: Store::open(&state.journal(), &FORMAT, patience)?, state: state.clone() })
+    }
+
+    /// Records an outcome without waiting for the disk: losing it to a power cut leaves the
+    /// durable record of the intent, which is all that undo and keys need to be safe.
+    fn afterwards<T>(&self, work: impl FnOnce(&Store) -> Result<T>) -> Result<T> {
+        self.store.set_durable(false)?;
+        let outcome = self.store.transact(|| work(&self.store));
+        self.store.set_durable(true)?;
+        outcome
+    }
+
+    /// Makes several records durable at once.
+    pub fn together<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.store.transact(work)
+    }
+}
+
+fn now() -> i64 {
+    jiff::Timestamp::now().as_millisecond()
+}
