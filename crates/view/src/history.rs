@@ -1,0 +1,53 @@
+//! Reading history whole, and what it says happened to a message.
+
+use std::collections::HashMap;
+
+use gmail_roles_core::command::ChangeKind;
+use gmail_roles_core::{LabelId, MessageId, Result};
+
+use crate::{Event, View};
+
+pub struct History {
+    by_message: HashMap<MessageId, Vec<Event>>,
+    /// Where the next read should start.
+    pub latest: u64,
+}
+
+/// `None` when Gmail has forgotten that point.
+pub async fn history_since(view: &dyn View, since: u64) -> Result<Option<History>> {
+    let mut by_message: HashMap<_, Vec<_>> = HashMap::new();
+    let mut token = None;
+    loop {
+        let Some(page) = view.history(since, token.as_deref()).await? else { return Ok(None) };
+        for event in page.events {
+            by_message.entry(event.id.clone()).or_default().push(event);
+        }
+        token = page.next;
+        if token.is_none() {
+            return Ok(Some(History { by_message, latest: page.latest }));
+        }
+    }
+}
+
+impl History {
+    /// Oldest first.
+    pub fn of(&self, id: &MessageId) -> &[Event] {
+        self.by_message.get(id).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn was_deleted(&self, id: &MessageId) -> bool {
+        self.of(id).iter().any(|event| event.kind == ChangeKind::Deleted)
+    }
+
+    /// Whether the message is gone, or ends with other labels than it began with.
+    pub fn altered(&self, id: &MessageId) -> bool {
+        let mut first_and_last: HashMap<&LabelId, (bool, bool)> = HashMap::new();
+        for event in self.of(id) {
+            let added = event.added.iter().map(|label| (label, true));
+            for (label, gained) in added.chain(event.removed.iter().map(|label| (label, false))) {
+                first_and_last.entry(label).or_insert((gained, gained)).1 = gained;
+            }
+        }
+        self.was_deleted(id) || first_and_last.values().any(|(first, last)| first == last)
+    }
+}

@@ -1,0 +1,175 @@
+//! From a query and its filters to a search.
+
+use gmail_roles_core::command::Filters;
+use gmail_roles_core::text::printable;
+use gmail_roles_core::{Failure, Result};
+
+use crate::{Search, View};
+
+/// Well inside what a URL can hold once it is escaped.
+const MAX_QUERY_BYTES: usize = 4_096;
+
+pub async fn search(view: &dyn View, query: Option<&str>, filters: &Filters) -> Result<Search> {
+    let query = query.unwrap_or_default().trim();
+    if query.len() > MAX_QUERY_BYTES {
+        return Err(Failure::too_large(format!(
+            "A query is at most {MAX_QUERY_BYTES} bytes. Split it."
+        )));
+    }
+    if filters.after.zip(filters.before).is_some_and(|(after, before)| after > before) {
+        return Err(Failure::usage(
+            "--after is later than --before, so nothing can match. Swap them.",
+        ));
+    }
+    // A date in a query means midnight in California, so seconds are used; Gmail takes both
+    // bounds as inclusive. They come first, out of reach of an open quote or bracket.
+    let after = filters.after.map(|moment| format!("after:{}", moment.0.as_second().max(0)));
+    let before =
+        filters.before.map(|moment| format!("before:{}", (moment.0.as_second() - 1).max(0)));
+    let terms: Vec<_> = [after, before, Some(query.to_owned())].into_iter().flatten().collect();
+    let mut search = Search {
+        query: terms.join(" ").trim_end().to_owned(),
+        include_spam_trash: filters.include_spam_trash || names_a_bin(query),
+        ..Search::default()
+    };
+    if !filters.label.is_empty() {
+        for label in view.labels().await?.resolve_all(&filters.label)? {
+            search = search.and_label(&label.id);
+        }
+    }
+    Ok(search)
+}
+
+/// A search that chooses messages to act on. Returns it with its `--max`.
+pub async fn bulk_search(
+    view: &dyn View,
+    query: Option<&str>,
+    filters: &Filters,
+    max: Option<usize>,
+) -> Result<(Search, usize)> {
+    query.map_or(Ok(()), check_values)?;
+    let max = max.ok_or_else(|| {
+        Failure::usage("Choosing by a search needs --max N: nothing is done if more match. `count` tells how many do.")
+    })?;
+    Ok((search(view, query, filters).await?, max))
+}
+
+fn names_a_bin(query: &str) -> bool {
+    terms(&query.to_lowercase()).iter().any(|term| {
+        let place = term
+            .strip_prefix("in:")
+            .or_else(|| term.strip_prefix("label:"))
+            .or_else(|| term.strip_prefix("is:"));
+        matches!(place.map(|place| place.trim_matches('"')), Some("trash" | "spam" | "anywhere"))
+    })
+}
+
+/// Splits at spaces and brackets outside quotes. Each bracket is a term.
+fn terms(query: &str) -> Vec<&str> {
+    let (mut terms, mut start, mut quoted) = (Vec::new(), 0, false);
+    for (index, c) in query.char_indices() {
+        quoted ^= c == '"';
+        if !quoted && (c.is_whitespace() || "(){}".contains(c)) {
+            let end = index + c.len_utf8();
+            terms.extend([&query[start..index], &query[index..end]]);
+            start = end;
+        }
+    }
+    terms.push(&query[start..]);
+    terms.retain(|term| !term.is_empty());
+    terms
+}
+
+/// To Gmail a value without a letter or digit matches every message, and an unset shell variable
+/// makes one: `from:"$SENDER"`.
+fn check_values(query: &str) -> Result<()> {
+    let terms = terms(query);
+    let opens = |term: &str| matches!(term, "(" | "{");
+    let mut values = 0;
+    for (index, term) in terms.iter().copied().enumerate() {
+        let rest = &terms[index + 1..];
+        let value = term
+            .split_once(':')
+            .filter(|(name, _)| !name.contains('"'))
+            .map_or(term, |(_, value)| value);
+        let sound = match term {
+            "(" | "{" => !matches!(
+                rest.iter().find(|next| !next.trim().is_empty()),
+                None | Some(&")" | &"}")
+            ),
+            ")" | "}" | "OR" | "AND" | "|" => true,
+            _ if term.trim().is_empty() => true,
+            _ if matches!(value, "" | "-") => rest.first().is_some_and(|next| opens(next)),
+            _ => {
+                values += 1;
+                value.contains(char::is_alphanumeric)
+            }
+        };
+        if !sound {
+            return Err(Failure::usage(format!(
+                "In the query, '{}' has no letter or digit to match, and Gmail would match every message. \
+                 Give it a value or leave it out.",
+                printable(term)
+            )));
+        }
+    }
+    if values == 0 {
+        return Err(Failure::usage(
+            "The query is empty, and Gmail would match every message. Say what to match.",
+        ));
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_value_without_a_letter_or_digit_is_refused_wherever_it_stands() {
+        for query in [
+            "",
+            " ",
+            "OR",
+            "\"\"",
+            "from:",
+            "from:\"\"",
+            "from:''",
+            "from:@",
+            "from: jane",
+            "is:unread from:\" \"",
+            "from:()",
+            "from:( )",
+            "from:(a OR \"\")",
+            "{a -}",
+            "-from:.",
+            "*",
+            "a {}",
+        ] {
+            assert!(check_values(query).is_err(), "{query}");
+        }
+    }
+
+    #[test]
+    fn ordinary_queries_pass() {
+        for query in [
+            "is:unread",
+            "from:(a OR b)",
+            "-{a b}",
+            "subject:\"Re: - x\"",
+            "( a | b )",
+            "会議",
+            "\"a: -\"",
+            "from:@acme.com",
+        ] {
+            assert!(check_values(query).is_ok(), "{query}");
+        }
+    }
+
+    #[test]
+    fn only_a_query_that_asks_for_a_bin_opens_it() {
+        assert!(names_a_bin("from:a (IN:Trash OR b)"));
+        assert!(!names_a_bin("-in:trash"));
+        assert!(!names_a_bin("subject:\"in:trash\" label:trashy"));
+    }
+}
