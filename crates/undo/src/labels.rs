@@ -1,0 +1,135 @@
+//! Working out which label changes to reverse.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use gmail_roles_core::plan::{Relabel, Selection, Target};
+use gmail_roles_core::{LabelId, MessageId, Result};
+use gmail_roles_journal::{LabelChange, Op, Standing};
+use gmail_roles_modify::observed;
+use gmail_roles_view::{Labels, View, history_since, probe};
+
+type LabelSet = BTreeSet<LabelId>;
+
+#[derive(Default)]
+pub(crate) struct Reversal {
+    /// One for each distinct change of labels.
+    pub(crate) plans: Vec<Relabel>,
+    /// For each message, the operations that its plan takes back.
+    pub(crate) reverses: HashMap<MessageId, Vec<Op>>,
+    /// Messages whose changes cancel out, so that they need no call.
+    pub(crate) already_back: Vec<MessageId>,
+    pub(crate) skipped: Vec<(MessageId, &'static str)>,
+}
+
+pub(crate) async fn reversal(
+    mut changes: Vec<(Op, LabelChange)>,
+    view: &dyn View,
+) -> Result<Reversal> {
+    changes.retain(|(_, change)| {
+        matches!(change.standing, Standing::Planned | Standing::Done) && !change.is_empty()
+    });
+    if changes.is_empty() {
+        return Ok(Reversal::default());
+    }
+    let cursor = view.profile().await?.history_id;
+    settle_unconfirmed(&mut changes, view).await?;
+    changes.sort_by_key(|(op, change)| std::cmp::Reverse((change.at, *op)));
+    let mut by_message: BTreeMap<MessageId, Vec<_>> = BTreeMap::new();
+    for (op, change) in changes {
+        by_message.entry(change.id.clone()).or_default().push((op, change));
+    }
+
+    let labels = view.labels().await?;
+    let known: Vec<_> = labels.0.iter().map(|label| label.id.clone()).collect();
+    let mut current =
+        probe(view, &by_message.keys().cloned().collect::<Vec<_>>(), &known, None).await?;
+    let mut reversal = Reversal::default();
+    let mut groups: BTreeMap<(LabelSet, LabelSet), Vec<Target>> = BTreeMap::new();
+    for (id, changes) in by_message {
+        let Some(target) = current.remove(&id) else {
+            reversal.skipped.push((id, "gone"));
+            continue;
+        };
+        let now: LabelSet = target.held.iter().cloned().collect();
+        match walk_back(&now, &changes, &labels) {
+            Err(_) if changes.iter().all(|(_, change)| change.standing == Standing::Planned) => {}
+            Err(why) => reversal.skipped.push((id, why)),
+            Ok((before, ops)) => {
+                reversal.reverses.insert(id.clone(), ops);
+                match (&before - &now, &now - &before) {
+                    (add, remove) if add.is_empty() && remove.is_empty() => {
+                        reversal.already_back.push(id)
+                    }
+                    delta => groups.entry(delta).or_default().push(target),
+                }
+            }
+        }
+    }
+    let named = |ids: LabelSet| ids.iter().filter_map(|id| labels.by_id(id)).cloned().collect();
+    for ((add, remove), targets) in groups {
+        let selection = Selection { targets, missing: Vec::new(), cursor };
+        reversal.plans.push(Relabel {
+            selection,
+            add: named(add),
+            remove: named(remove),
+            displaced: Vec::new(),
+        });
+    }
+    Ok(reversal)
+}
+
+/// An operation that was killed, or could not read history, left only what it expected to do.
+async fn settle_unconfirmed(changes: &mut Vec<(Op, LabelChange)>, view: &dyn View) -> Result<()> {
+    let unconfirmed = changes.iter().filter(|(_, change)| change.after.is_none());
+    let Some(since) = unconfirmed.map(|(_, change)| change.at).min() else { return Ok(()) };
+    let Some(history) = history_since(view, since).await? else { return Ok(()) };
+    changes.retain_mut(|(_, change)| {
+        if change.after.is_some() {
+            return true;
+        }
+        let events = history.of(&change.id);
+        let later = &events[events.partition_point(|event| event.at <= change.at)..];
+        match observed(later, &change.added, &change.removed) {
+            Some(seen) => *change = seen,
+            None => return change.standing == Standing::Done,
+        }
+        true
+    });
+    Ok(())
+}
+
+/// Takes back, newest first, each change that left the labels as they then stand. Returns the
+/// earliest state that can be reached without trashing, and the operations on the way there.
+fn walk_back(
+    now: &LabelSet,
+    changes: &[(Op, LabelChange)],
+    labels: &Labels,
+) -> Result<(LabelSet, Vec<Op>), &'static str> {
+    let existing = |ids: &[LabelId]| -> LabelSet {
+        ids.iter().filter(|id| labels.by_id(id).is_some()).cloned().collect()
+    };
+    let (mut state, mut ops) = (now.clone(), Vec::new());
+    let mut best = Err("changed_since");
+    for (op, change) in changes {
+        let (added, removed) = (existing(&change.added), existing(&change.removed));
+        // Without history only the labels that it touched can be compared.
+        let as_left = match &change.after {
+            // Gmail may leave SENT out while a message is in Trash.
+            Some(after) => {
+                existing(after).symmetric_difference(&state).all(|label| *label == LabelId::sent())
+            }
+            None => added.is_subset(&state) && removed.is_disjoint(&state),
+        };
+        if !as_left {
+            continue;
+        }
+        state = &(&state - &added) | &removed;
+        ops.push(*op);
+        if !state.difference(now).any(LabelId::is_bin) {
+            best = Ok((state.clone(), ops.clone()));
+        } else if best.is_err() {
+            best = Err("would_trash");
+        }
+    }
+    best
+}
