@@ -1,0 +1,13 @@
+//! Does all four actions.
+
+use gmail_roles_cli::{Handlers, Role};
+
+fn main() -> std::process::ExitCode {
+    let handlers = Handlers {
+        list: &gmail_roles_list::List,
+        modify: Some(&gmail_roles_modify::Modify),
+        send: Some(&gmail_roles_send::Send),
+        delete: Some(&gmail_roles_delete::Delete),
+    };
+    gmail_roles_cli::main(Role::Admin, handlers)
+}

@@ -1,0 +1,13 @@
+//! Reads, relabels, drafts and sends. It links no code that deletes.
+
+use gmail_roles_cli::{Handlers, Role};
+
+fn main() -> std::process::ExitCode {
+    let handlers = Handlers {
+        list: &gmail_roles_list::List,
+        modify: Some(&gmail_roles_modify::Modify),
+        send: Some(&gmail_roles_send::Send),
+        delete: None,
+    };
+    gmail_roles_cli::main(Role::ModifyNoDelete, handlers)
+}

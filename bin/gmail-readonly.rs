@@ -1,0 +1,9 @@
+//! Reads Gmail. It links no code that writes.
+
+use gmail_roles_cli::{Handlers, Role};
+
+fn main() -> std::process::ExitCode {
+    let handlers =
+        Handlers { list: &gmail_roles_list::List, modify: None, send: None, delete: None };
+    gmail_roles_cli::main(Role::Readonly, handlers)
+}

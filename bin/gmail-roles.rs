@@ -1,0 +1,10 @@
+//! The owner's tool. As the broker it runs the handlers of every action.
+
+fn main() -> std::process::ExitCode {
+    gmail_roles_owner::main(gmail_roles_owner::Handlers {
+        list: &gmail_roles_list::List,
+        modify: Some(&gmail_roles_modify::Modify),
+        send: Some(&gmail_roles_send::Send),
+        delete: Some(&gmail_roles_delete::Delete),
+    })
+}

@@ -1,0 +1,9 @@
+//! The files that a command names. The executable reads and writes each itself, so no path reaches
+//! a handler or the broker.
+
+mod fence;
+mod inputs;
+mod out_folder;
+
+pub(crate) use inputs::Files;
+pub(crate) use out_folder::OutFolder;

@@ -1,0 +1,71 @@
+//! The command line.
+
+use clap::{CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
+use gmail_roles_core::command::ManageCommand;
+use gmail_roles_login::AccountCommand;
+use gmail_roles_verify::VerifyArgs;
+
+pub(crate) const NAME: &str = "gmail-roles";
+
+/// Logins, grants, approval, undo and the verifier, for the owner of a mailbox and for managers
+#[derive(Debug, Parser)]
+#[command(name = NAME, version)]
+pub(crate) struct Arguments {
+    /// Print JSON instead of text
+    #[arg(long, global = true, help_heading = "Common options")]
+    pub(crate) json: bool,
+    #[command(subcommand)]
+    pub(crate) command: OwnerCommand,
+}
+
+#[derive(Debug, Subcommand)]
+pub(crate) enum OwnerCommand {
+    #[command(flatten)]
+    Account(AccountCommand),
+    #[command(flatten)]
+    Manage(ManageCommand),
+    /// Stop every write of every role and grant, until resume
+    Pause,
+    /// Allow writes again
+    Resume,
+    /// Check offline that a tree of delegations only narrows
+    Verify(VerifyArgs),
+    /// Show the roles and a grant at work on the emulator; needs no account
+    Demo,
+    /// Print a completion script for a shell
+    Completions {
+        /// The shell
+        shell: Shell,
+    },
+}
+
+/// Arguments that show a typical use of each command that brings no example of its own.
+const EXAMPLES: &[(&str, &str)] = &[
+    (
+        "grant",
+        "--role modify_no_delete --to drafter --commands list,read,draft --show-label Support --expires 2h",
+    ),
+    ("grants", "--json"),
+    ("revoke", "drafter"),
+    ("graph", "manager | gmail-roles verify -"),
+    ("log", "--since 2h"),
+    ("undo", "--grant triage --dry-run"),
+    ("requests", "--review"),
+    ("approve", "req-5f0c2a9e41d7"),
+    ("deny", "req-5f0c2a9e41d7 --reason 'Not before Monday'"),
+    ("pause", "&& gmail-roles log --since 10m"),
+    ("resume", ""),
+    ("demo", ""),
+    ("completions", "zsh"),
+];
+
+pub fn command_line() -> clap::Command {
+    Arguments::command().mut_subcommands(|command| {
+        match EXAMPLES.iter().find(|(name, _)| *name == command.get_name()) {
+            Some((name, example)) => command
+                .after_help(format!("Example:\n  {NAME} {name} {example}").trim_end().to_owned()),
+            None => command,
+        }
+    })
+}

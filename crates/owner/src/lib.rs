@@ -1,0 +1,11 @@
+//! `gmail-roles`: the tool of the owner and, with a grant's handle, of managers.
+
+mod args;
+mod dispatch;
+mod journal;
+mod program;
+mod render;
+
+pub use args::command_line;
+pub use gmail_roles_engine::Handlers;
+pub use program::main;

@@ -1,0 +1,137 @@
+//! One test's surroundings.
+
+use std::collections::HashMap;
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::Mutex;
+
+use gmail_roles_emulator::{Emulator, Options};
+use serde_json::Value;
+use tempfile::TempDir;
+
+use super::{Call, Run, Running};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Role {
+    pub name: &'static str,
+    pub executable: &'static str,
+}
+
+pub const READONLY: Role = Role { name: "readonly", executable: env!("CARGO_BIN_EXE_gmail-readonly") };
+pub const MODIFY: Role = Role { name: "modify_no_delete", executable: env!("CARGO_BIN_EXE_gmail-modify-no-delete") };
+pub const ADMIN: Role = Role { name: "admin", executable: env!("CARGO_BIN_EXE_gmail-admin") };
+pub const ROLES: [Role; 3] = [READONLY, MODIFY, ADMIN];
+pub const OWNER: &str = env!("CARGO_BIN_EXE_gmail-roles");
+
+/// The suites of the role executables run twice, the second time under grants as wide as the roles.
+pub fn through_broker() -> bool {
+    std::env::var_os("GMAIL_ROLES_TEST_THROUGH_BROKER").is_some()
+}
+
+pub struct World {
+    broker: Mutex<Option<(Running, String)>>,
+    /// Each role's handle, when its calls go through the broker.
+    handles: Option<Mutex<HashMap<&'static str, String>>>,
+    pub gmail: Emulator,
+    /// The state folder.
+    pub home: PathBuf,
+    /// The working folder of every command.
+    pub work: PathBuf,
+    folder: TempDir,
+}
+
+impl World {
+    pub fn new(options: Options) -> Self {
+        Self { handles: through_broker().then(Mutex::default), ..Self::direct(options) }
+    }
+
+    pub fn sample() -> Self {
+        Self::new(Options::sample())
+    }
+
+    pub fn empty() -> Self {
+        Self::new(Options::empty())
+    }
+
+    /// For a test of the executable's own credential, or one that makes its own grants.
+    pub fn direct(options: Options) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let (home, work) = (folder.path().join("state"), folder.path().join("work"));
+        [&work, &folder.path().join("user")].iter().for_each(|path| std::fs::create_dir(path).unwrap());
+        let gmail = Emulator::start(options).unwrap();
+        gmail.write_credentials(&home, "default").unwrap();
+        Self { broker: Mutex::default(), handles: None, gmail, home, work, folder }
+    }
+
+    /// Any program, in an environment that holds nothing of the developer's.
+    pub fn program(&self, program: impl AsRef<Path>, arguments: &[&str]) -> Call {
+        let mut command = Command::new(program.as_ref());
+        command.args(arguments).current_dir(&self.work).env_clear().env("PATH", std::env::var_os("PATH").unwrap());
+        command.env("HOME", self.folder.path().join("user")).env("GMAIL_ROLES_HOME", &self.home).env("TZ", "UTC");
+        Call { command, input: Vec::new() }
+    }
+
+    pub fn call(&self, role: Role, arguments: &[&str]) -> Call {
+        let Some(handles) = &self.handles else { return self.program(role.executable, arguments) };
+        let handle = handles.lock().unwrap().entry(role.name).or_insert_with(|| self.grant_whole(role)).clone();
+        self.holder(&handle, role.executable, arguments)
+    }
+
+    pub fn run(&self, role: Role, arguments: &[&str]) -> Run {
+        self.call(role, arguments).run()
+    }
+
+    /// `gmail-roles --json`, as the owner.
+    pub fn owner(&self, arguments: &[&str]) -> Run {
+        self.program(OWNER, &[&["--json"], arguments].concat()).run()
+    }
+
+    /// An executable under a grant.
+    pub fn holder(&self, handle: &str, executable: &str, arguments: &[&str]) -> Call {
+        self.program(executable, arguments).env("GMAIL_ROLES_GRANT", handle).env("GMAIL_ROLES_SOCKET", self.socket())
+    }
+
+    /// The owner's `grant`; returns the handle.
+    pub fn grant(&self, role: Role, name: &str, limits: &[&str]) -> String {
+        self.socket();
+        let granted = self.owner(&[&["grant", "--role", role.name, "--to", name], limits].concat()).ok();
+        granted["grant"]["handle"].as_str().unwrap().to_owned()
+    }
+
+    fn grant_whole(&self, role: Role) -> String {
+        let identity = self.program(role.executable, &["whoami"]).run().ok();
+        let words = identity["commands"].as_array().unwrap().iter().filter_map(Value::as_str);
+        let mail: Vec<_> = words.filter(|word| !["whoami", "schema", "skill", "mcp", "completions"].contains(word)).collect();
+        let caps = "modify=unlimited,delete=unlimited,send=unlimited";
+        self.grant(role, role.name, &["--commands", &mail.join(","), "--cap", caps, "--all-drafts"])
+    }
+
+    /// Starts the broker on first use. It is this test's child, and dies with the world.
+    pub fn socket(&self) -> String {
+        let mut broker = self.broker.lock().unwrap();
+        let (_, socket) = broker.get_or_insert_with(|| {
+            let (mut running, mut line) = (self.program(OWNER, &["serve"]).spawn(), String::new());
+            BufReader::new(running.child().stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
+            let Ok(ready) = serde_json::from_str::<Value>(&line) else { panic!("no broker: {:?}", running.wait()) };
+            (running, ready["socket"].as_str().unwrap().to_owned())
+        });
+        socket.clone()
+    }
+
+    /// With SIGKILL. The next use of the socket starts another.
+    pub fn kill_broker(&self) {
+        self.broker.lock().unwrap().take();
+    }
+
+    pub fn credential(&self, role: Role) -> PathBuf {
+        self.home.join(format!("accounts/default/{}.json", role.name))
+    }
+
+    /// Writes a file in the working folder.
+    pub fn file(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.work.join(name);
+        std::fs::write(&path, content).unwrap();
+        path
+    }
+}
