@@ -58,7 +58,7 @@ impl Executable {
         let printer = Printer::new(Envelope::of(self.role, Some(word)), &presentation, ids_only);
         let reply = match task {
             Task::Run(mut command) => {
-                let folder = Files::from_command_line().load(&mut command)?;
+                let folder = Files::new(None).load(&mut command)?;
                 block_on(self.execute(
                     command,
                     options,

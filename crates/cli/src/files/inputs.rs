@@ -13,21 +13,25 @@ use gmail_roles_core::{Blob, Failure, MessageId, Result};
 use gmail_roles_mail::MAX_MESSAGE_BYTES;
 use rustix::fs::{Mode, OFlags};
 
-use super::OutFolder;
 use super::fence::{Fence, shown};
+use super::reach::open_below;
+use super::{OutFolder, Reach};
 
 const STANDARD_INPUT: &str = "-";
 
 pub(crate) struct Files {
     fence: LazyCell<Fence>,
+    /// Set for a tool call, whose standard input is the protocol's.
+    reach: Option<Reach>,
     input_is_free: Cell<bool>,
     bytes_left: Cell<usize>,
 }
 
 impl Files {
-    pub(crate) fn from_command_line() -> Self {
+    pub(crate) fn new(reach: Option<Reach>) -> Self {
         Self {
             fence: LazyCell::new(Fence::survey),
+            reach,
             input_is_free: Cell::new(true),
             bytes_left: Cell::new(MAX_MESSAGE_BYTES),
         }
@@ -39,7 +43,9 @@ impl Files {
         match command.inputs() {
             Inputs::Ids(ids) => self.load_ids(ids)?,
             Inputs::Compose(compose) => self.load_compose(compose)?,
-            Inputs::Folder(path) => return OutFolder::new(path, Fence::survey()).map(Some),
+            Inputs::Folder(path) => {
+                return OutFolder::new(path, Fence::survey(), self.reach).map(Some);
+            }
             Inputs::None => {}
         }
         Ok(None)
@@ -102,6 +108,11 @@ impl Files {
     }
 
     fn standard_input(&self) -> Result<File> {
+        if self.reach.is_some() {
+            return Err(Failure::usage(
+                "A tool has no standard input for '-' to read. Give the ids or the text in the call.",
+            ));
+        }
         if !self.input_is_free.replace(false) || std::io::stdin().is_terminal() {
             return Err(Failure::usage(
                 "'-' needs standard input from a pipe or a file, and serves one option only.",
@@ -112,7 +123,11 @@ impl Files {
     }
 
     fn open(&self, path: &Path) -> Result<File> {
-        self.fence.check_path(path)?;
+        let resolved = self.fence.check_path(path)?;
+        if let Some(reach) = &self.reach {
+            let folder = reach.read.check(&resolved, path)?;
+            return open_below(folder, &resolved).map_err(|error| unreadable(path, &error));
+        }
         // Opening a named pipe that has no writer would wait for ever.
         let flags = OFlags::RDONLY | OFlags::NONBLOCK | OFlags::CLOEXEC | OFlags::NOCTTY;
         let opened = rustix::fs::open(path, flags, Mode::empty()).and_then(|descriptor| {

@@ -4,6 +4,8 @@
 mod fence;
 mod inputs;
 mod out_folder;
+mod reach;
 
 pub(crate) use inputs::Files;
 pub(crate) use out_folder::OutFolder;
+pub(crate) use reach::Reach;

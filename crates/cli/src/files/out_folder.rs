@@ -8,6 +8,7 @@ use gmail_roles_core::wire::FileName;
 use gmail_roles_core::{Failure, Result};
 use gmail_roles_state::create_private_folder;
 
+use super::Reach;
 use super::fence::{Fence, shown};
 
 pub(crate) struct OutFolder {
@@ -18,8 +19,11 @@ pub(crate) struct OutFolder {
 }
 
 impl OutFolder {
-    pub(super) fn new(given: &Path, fence: Fence) -> Result<Self> {
+    pub(super) fn new(given: &Path, fence: Fence, reach: Option<Reach>) -> Result<Self> {
         let resolved = fence.check_path(given)?;
+        if let Some(reach) = reach {
+            reach.write.check(&resolved, given)?;
+        }
         if resolved.ancestors().any(|path| path.exists() && !path.is_dir()) {
             return Err(Failure::usage(format!(
                 "--out '{}' is not a folder. Name one; it need not exist yet.",
@@ -55,6 +59,12 @@ impl OutFolder {
 
     /// The name was made safe where it was chosen, but that may have been in another process.
     fn relative(&self, name: &FileName) -> Result<PathBuf> {
+        if self.fence.check_path(&self.resolved)? != self.resolved {
+            return Err(Failure::usage(format!(
+                "--out '{}' has become a link to another folder. Choose an empty folder.",
+                shown(&self.given)
+            )));
+        }
         let Some(attachment) = &name.attachment else {
             return Ok(format!("{}.eml", name.id).into());
         };

@@ -12,7 +12,7 @@ use serde_json::Value;
 
 pub use envelope::Envelope;
 pub use json::{json_line, localise};
-pub(crate) use printer::Printer;
+pub(crate) use printer::{Fields, Printer};
 
 const CLOSED: &str = "output_closed";
 
