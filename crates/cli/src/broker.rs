@@ -72,7 +72,7 @@ impl Broker {
             } else {
                 // The broker takes this as its cue to stop, and says what was done.
                 stopping = true;
-                let _ = connection.0.get_mut().shutdown().await;
+                connection.hang_up().await;
                 continue;
             };
             match frame.ok_or_else(|| lost(call))? {
@@ -127,6 +127,11 @@ impl Broker {
 impl Connection {
     async fn write(&mut self, bytes: &[u8], silence: Duration) -> std::io::Result<()> {
         timeout(silence.max(SHORTEST_SILENCE), self.0.get_mut().write_all(bytes)).await?
+    }
+
+    /// Tells the broker to stop the call. Its last frames can still be read.
+    pub async fn hang_up(&mut self) {
+        let _ = self.0.get_mut().shutdown().await;
     }
 
     /// Consumes nothing, so it may be abandoned.

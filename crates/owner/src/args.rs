@@ -6,6 +6,8 @@ use gmail_roles_core::command::ManageCommand;
 use gmail_roles_login::AccountCommand;
 use gmail_roles_verify::VerifyArgs;
 
+use crate::run::RunArgs;
+
 pub(crate) const NAME: &str = "gmail-roles";
 
 /// Logins, grants, approval, undo and the verifier, for the owner of a mailbox and for managers
@@ -25,6 +27,14 @@ pub(crate) enum OwnerCommand {
     Account(AccountCommand),
     #[command(flatten)]
     Manage(ManageCommand),
+    /// Run a sub-agent in a sandbox, under a grant that ends when it does
+    Run(Box<RunArgs>),
+    /// Run the broker in the foreground
+    Serve {
+        /// Started by another command: leave its terminal, and end when idle
+        #[arg(long, hide = true)]
+        detached: bool,
+    },
     /// Stop every write of every role and grant, until resume
     Pause,
     /// Allow writes again
@@ -46,6 +56,8 @@ const EXAMPLES: &[(&str, &str)] = &[
         "grant",
         "--role modify_no_delete --to drafter --commands list,read,draft --show-label Support --expires 2h",
     ),
+    ("run", "--role readonly --hide-label Private --cap read=200 -- python3 triage.py"),
+    ("serve", ""),
     ("grants", "--json"),
     ("revoke", "drafter"),
     ("graph", "manager | gmail-roles verify -"),

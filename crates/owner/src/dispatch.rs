@@ -2,6 +2,7 @@
 
 use gmail_roles_cli::broker::under_grant;
 use gmail_roles_cli::output::{block_on, json_line, print};
+use gmail_roles_cli::signals::stop_on_signals;
 use gmail_roles_core::command::ManageCommand;
 use gmail_roles_core::result::Reply;
 use gmail_roles_core::{Failure, Limit, Result};
@@ -12,20 +13,27 @@ use gmail_roles_state::StateFolder;
 use gmail_roles_verify::VerifyArgs;
 
 use crate::args::{NAME, OwnerCommand, command_line};
+use crate::link::serve;
+use crate::manage::manage;
 use crate::program::Console;
-use crate::{journal, render};
+use crate::render;
+use crate::review::review;
+use crate::run::run;
 
 /// Returns the exit code.
 pub(crate) fn dispatch(command: OwnerCommand, handlers: Handlers, console: &Console) -> Result<u8> {
     match command {
         OwnerCommand::Account(command) => account(command, console),
-        OwnerCommand::Manage(ManageCommand::Log(args)) => {
-            console.show(journal::log(&args)?, render::log)
+        OwnerCommand::Manage(ManageCommand::Requests { review: true, .. }) => review(handlers),
+        OwnerCommand::Manage(command) => {
+            let (text, is_graph) =
+                (render::of(&command), matches!(command, ManageCommand::Graph { .. }));
+            let reply = block_on(manage(command, handlers, &stop_on_signals()))?;
+            // A graph is a document of its own, with no envelope.
+            if is_graph { print(text(&reply)).map(|()| 0) } else { console.show(reply, text) }
         }
-        OwnerCommand::Manage(ManageCommand::Undo(args)) => {
-            console.show(journal::undo(&args, handlers)?, render::undo)
-        }
-        OwnerCommand::Manage(_) => Err(Failure::usage("This command needs the broker.")),
+        OwnerCommand::Run(args) => block_on(run(*args)),
+        OwnerCommand::Serve { detached } => serve(detached, handlers),
         OwnerCommand::Pause => {
             pause::pause(&owners_state()?)?;
             let text = "Every write is paused. `gmail-roles log` shows what was done, `undo` takes it back, `resume` lifts the pause.\n";

@@ -2,9 +2,12 @@
 
 mod args;
 mod dispatch;
-mod journal;
+mod link;
+mod manage;
 mod program;
 mod render;
+mod review;
+mod run;
 
 pub use args::command_line;
 pub use gmail_roles_engine::Handlers;

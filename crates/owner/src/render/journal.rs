@@ -1,16 +1,14 @@
-//! Results as text.
+//! `log` and `undo` as text.
 
 use gmail_roles_cli::output::text::{inline, lines};
 use gmail_roles_core::result::Reply;
 use serde_json::Value;
 
+use super::list;
+
 const MAX_LISTED: usize = 20;
 
-pub(crate) fn list<'a>(reply: &'a Reply, field: &str) -> &'a [Value] {
-    reply.fields.get(field).and_then(Value::as_array).map_or(&[], Vec::as_slice)
-}
-
-pub(crate) fn log(reply: &Reply) -> String {
+pub(super) fn log(reply: &Reply) -> String {
     match list(reply, "entries") {
         [] => "Nothing is in the journal for that.\n".to_owned(),
         [Value::Object(entry)] if entry.contains_key("ids") => {
@@ -43,7 +41,7 @@ fn log_line(entry: &Value) -> String {
     )
 }
 
-pub(crate) fn undo(reply: &Reply) -> String {
+pub(super) fn undo(reply: &Reply) -> String {
     let counts = reply.fields.get("counts").unwrap_or(&Value::Null);
     let verb = if reply.fields.contains_key("dry_run") { "Would restore" } else { "Restored" };
     let mut text = format!("{verb} {}, skipped {}.\n", counts["restored"], counts["skipped"]);

@@ -1,0 +1,160 @@
+//! Notices, questions, tasks and their answers.
+
+use gmail_roles_core::Result;
+use gmail_roles_store::Json;
+use rusqlite::params;
+use serde::{Deserialize, Serialize};
+
+use super::{Ledger, new_id};
+use crate::grant::State;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum ItemKind {
+    Notify,
+    Consult,
+    Task,
+    Answer,
+}
+
+/// An answer has the state in which it left its question or task.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum ItemState {
+    Told,
+    Open,
+    Accepted,
+    Answered,
+    Declined,
+    Ended,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Item {
+    pub(crate) id: String,
+    pub(crate) kind: ItemKind,
+    pub(crate) sender: String,
+    pub(crate) receiver: String,
+    pub(crate) state: ItemState,
+    pub(crate) seen: bool,
+    pub(crate) answers: Option<String>,
+    pub(crate) task_grant: Option<String>,
+    pub(crate) text: String,
+}
+
+impl Item {
+    pub(crate) fn is_open(&self) -> bool {
+        matches!(self.state, ItemState::Open | ItemState::Accepted)
+    }
+}
+
+const OPEN: &str = "state IN ('open', 'accepted')";
+const WAITING: &str =
+    "(state IN ('open', 'accepted') OR (NOT seen AND kind IN ('notify', 'answer')))";
+
+impl Ledger {
+    fn items(&self, condition: &str, values: impl rusqlite::Params) -> Result<Vec<Item>> {
+        let sql = format!(
+            "SELECT *, json_array(kind, state) AS tags FROM items WHERE {condition} ORDER BY rowid"
+        );
+        self.0.rows(&sql, values, |row| {
+            let Json((kind, state)) = row.get("tags")?;
+            Ok(Item {
+                id: row.get("id")?,
+                kind,
+                sender: row.get("sender")?,
+                receiver: row.get("receiver")?,
+                state,
+                seen: row.get("seen")?,
+                answers: row.get("answers")?,
+                task_grant: row.get("task_grant")?,
+                text: row.get("text")?,
+            })
+        })
+    }
+
+    pub(crate) fn item_for(&self, receiver: &str, id: &str) -> Result<Option<Item>> {
+        Ok(self.items("id = ? AND receiver = ?", [id, receiver])?.pop())
+    }
+
+    pub(crate) fn task_of(&self, grant: &str) -> Result<Option<Item>> {
+        Ok(self.items("task_grant = ?", [grant])?.pop())
+    }
+
+    /// Unread notices and answers, and open questions and tasks.
+    pub(crate) fn inbox(&self, receiver: &str) -> Result<Vec<Item>> {
+        self.items(&format!("receiver = ? AND {WAITING}"), [receiver])
+    }
+
+    /// How many items wait for the receiver: from this sender, and in all.
+    pub(crate) fn backlog(&self, sender: &str, receiver: &str) -> Result<(usize, usize)> {
+        let sql = format!(
+            "SELECT coalesce(sum(sender = ?), 0), count(*) FROM items WHERE receiver = ? AND kind != 'answer' AND {WAITING}"
+        );
+        Ok(self.0.rows(&sql, [sender, receiver], |row| row.try_into())?.pop().unwrap_or_default())
+    }
+
+    pub(crate) fn post(&self, item: &Item) -> Result<()> {
+        let Item { id, kind, sender, receiver, state, seen, answers, task_grant, text } = item;
+        let values =
+            params![id, Json(kind), sender, receiver, Json(state), seen, answers, task_grant, text];
+        self.0
+            .execute("INSERT INTO items VALUES (?, ? ->> '$', ?, ?, ? ->> '$', ?, ?, ?, ?)", values)
+            .map(drop)
+    }
+
+    /// The text of a notice or answer that has been read is of no more use.
+    pub(crate) fn mark_seen(&self, item: &Item) -> Result<()> {
+        self.0
+            .execute(
+                &format!("UPDATE items SET seen = 1, text = iif({OPEN}, text, '') WHERE id = ?"),
+                [&item.id],
+            )
+            .map(drop)
+    }
+
+    pub(crate) fn accept(&self, item: &Item) -> Result<()> {
+        self.0.execute("UPDATE items SET state = 'accepted' WHERE id = ?", [&item.id]).map(drop)
+    }
+
+    /// Closes a question or task, tells its sender, and ends a task's grant in `grant_state`.
+    pub(crate) fn close(
+        &self,
+        item: &Item,
+        state: ItemState,
+        text: &str,
+        grant_state: State,
+    ) -> Result<()> {
+        self.transact(|| {
+            let sql =
+                format!("UPDATE items SET state = ? ->> '$', text = '' WHERE id = ? AND {OPEN}");
+            if self.0.execute(&sql, params![Json(state), item.id])? == 0 {
+                return Ok(());
+            }
+            self.post(&Item {
+                id: new_id("msg")?,
+                kind: ItemKind::Answer,
+                sender: item.receiver.clone(),
+                receiver: item.sender.clone(),
+                state,
+                seen: false,
+                answers: Some(item.id.clone()),
+                task_grant: None,
+                text: text.to_owned(),
+            })?;
+            item.task_grant
+                .iter()
+                .try_for_each(|id| self.end(&self.grant(id)?, grant_state).map(drop))
+        })
+    }
+
+    pub(super) fn end_items_of(&self, grant: &str, state: State) -> Result<()> {
+        let open = self.items(
+            &format!("(sender = ?1 OR receiver = ?1 OR task_grant = ?1) AND {OPEN}"),
+            [grant],
+        )?;
+        open.iter().try_for_each(|item| {
+            self.close(item, ItemState::Ended, "A grant ended before this was answered.", state)
+        })
+    }
+}

@@ -1,0 +1,54 @@
+//! The broker's memory: grants, budgets, requests and messages between agents. It holds digests of
+//! handles, never a handle.
+
+mod budgets;
+mod grants;
+mod items;
+mod requests;
+mod rights;
+
+use std::time::Duration;
+
+use gmail_roles_core::Result;
+use gmail_roles_state::{StateFolder, random_hex};
+use gmail_roles_store::{Format, Store};
+use jiff::Timestamp;
+
+pub(crate) use self::grants::Tenure;
+pub(crate) use self::items::{Item, ItemKind, ItemState};
+pub(crate) use self::requests::{Request, RequestState};
+
+const FORMAT: Format = Format { name: "ledger", migrations: &[include_str!("schema-1.sql")] };
+const PATIENCE: Duration = Duration::from_secs(5);
+
+pub(crate) struct Ledger(Store);
+
+impl Ledger {
+    pub(crate) fn open(state: &StateFolder) -> Result<Self> {
+        Store::open(&state.ledger(), &FORMAT, PATIENCE).map(Self)
+    }
+
+    /// All or nothing, and durable.
+    pub(crate) fn transact<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.0.transact(work)
+    }
+
+    fn exists(&self, sql: &str, values: impl rusqlite::Params) -> Result<bool> {
+        Ok(self.0.value::<i64>(sql, values)?.is_some())
+    }
+}
+
+/// The lineage of a grant, by its id or live name, for choosing entries of the journal without a
+/// broker. `None` also where the ledger cannot tell; the journal then may.
+pub fn lineage(state: &StateFolder, grant: &str) -> Option<String> {
+    let ledger = state.ledger().exists().then(|| Ledger::open(state).ok())??;
+    Some(ledger.find(grant).ok()??.lineage)
+}
+
+pub(crate) fn new_id(prefix: &str) -> Result<String> {
+    Ok(format!("{prefix}-{}", random_hex(6)?))
+}
+
+fn time(row: &rusqlite::Row<'_>, column: &str) -> rusqlite::Result<Timestamp> {
+    Ok(Timestamp::from_millisecond(row.get(column)?).unwrap_or_default())
+}

@@ -1,0 +1,196 @@
+//! Which messages, drafts and events a grant sees, as of one command.
+
+use std::cell::OnceCell;
+use std::collections::{HashMap, HashSet};
+
+use futures_util::try_join;
+use gmail_roles_core::command::ChangeKind;
+use gmail_roles_core::{LabelId, MessageId, Result};
+use gmail_roles_view::{DraftRef, Event, Message, MessageRef, View};
+
+use super::threads::ThreadJudge;
+use crate::broker::Broker;
+use crate::grant::Grant;
+
+pub(super) struct Sight<'a> {
+    broker: &'a Broker,
+    whole: &'a dyn View,
+    grant: &'a Grant,
+    authored: OnceCell<Result<HashSet<String>>>,
+    drafts: tokio::sync::OnceCell<Result<Drafts>>,
+    judge: tokio::sync::OnceCell<Result<ThreadJudge<'a>>>,
+}
+
+struct Drafts {
+    all: Vec<DraftRef>,
+    /// For the message of each draft, whether the draft is the grant's own.
+    own: HashMap<MessageId, bool>,
+}
+
+/// What is known of a message that is to be judged.
+struct Subject<'a> {
+    id: &'a MessageId,
+    thread: &'a gmail_roles_core::ThreadId,
+    /// `None` for an entry of a list, which does not say.
+    labels: Option<Vec<LabelId>>,
+}
+
+impl<'a> Sight<'a> {
+    pub(super) fn new(broker: &'a Broker, whole: &'a dyn View, grant: &'a Grant) -> Self {
+        Self {
+            broker,
+            whole,
+            grant,
+            authored: OnceCell::new(),
+            drafts: Default::default(),
+            judge: Default::default(),
+        }
+    }
+
+    /// Whether the grant or a descendant made this draft or sent this message.
+    pub(super) fn is_own(&self, id: &str) -> Result<bool> {
+        let authored = self
+            .authored
+            .get_or_init(|| self.broker.ledger(|ledger| ledger.authored(&self.grant.lineage)));
+        authored.as_ref().map(|ids| ids.contains(id)).map_err(Clone::clone)
+    }
+
+    async fn drafts(&self) -> Result<&Drafts> {
+        let fetch = async || {
+            let all = self.whole.drafts().await?;
+            let own = all
+                .iter()
+                .map(|draft| Ok((draft.message.id.clone(), self.is_own(draft.id.as_str())?)));
+            Ok(Drafts { own: own.collect::<Result<_>>()?, all })
+        };
+        self.drafts.get_or_init(fetch).await.as_ref().map_err(Clone::clone)
+    }
+
+    /// `None` for a grant without limits on labels.
+    async fn judge(&self) -> Result<Option<&ThreadJudge<'a>>> {
+        let limits = self.grant.limits();
+        if !limits.hides_threads() {
+            return Ok(None);
+        }
+        self.judge
+            .get_or_init(|| ThreadJudge::new(self.whole, limits))
+            .await
+            .as_ref()
+            .map(Some)
+            .map_err(Clone::clone)
+    }
+
+    /// Starts what judging will need; run it beside the read.
+    pub(super) async fn prepare(&self) -> Result<()> {
+        self.judge().await.map(drop)
+    }
+
+    pub(super) async fn prepare_for_ids(&self) -> Result<()> {
+        try_join!(self.prepare(), self.drafts()).map(drop)
+    }
+
+    pub(super) async fn learn_thread(&self, messages: &[Message]) -> Result<()> {
+        self.judge().await?.inspect(|judge| judge.learn(messages));
+        Ok(())
+    }
+
+    pub(super) async fn visible(&self, ids: Vec<MessageRef>) -> Result<Vec<MessageRef>> {
+        self.keep(ids, |found| Subject { id: &found.id, thread: &found.thread_id, labels: None })
+            .await
+    }
+
+    pub(super) async fn visible_messages(&self, messages: Vec<Message>) -> Result<Vec<Message>> {
+        self.keep(messages, |message| Subject {
+            id: &message.id,
+            thread: &message.thread_id,
+            labels: Some(message.label_ids.clone()),
+        })
+        .await
+    }
+
+    pub(super) async fn visible_drafts(&self) -> Result<Vec<DraftRef>> {
+        let all = self.drafts().await?.all.clone();
+        self.keep(all, |draft| Subject {
+            id: &draft.message.id,
+            thread: &draft.message.thread_id,
+            labels: None,
+        })
+        .await
+    }
+
+    pub(super) async fn visible_events(&self, events: Vec<Event>) -> Result<Vec<Event>> {
+        // A deleted thread is on no label's list, which must not read as "not hidden".
+        let deleted: HashSet<_> = events
+            .iter()
+            .filter(|event| event.kind == ChangeKind::Deleted)
+            .map(|event| &event.thread_id)
+            .collect();
+        if !deleted.is_empty()
+            && let Some(judge) = self.judge().await?
+        {
+            judge.fetch(deleted).await?;
+        }
+        // Every edit of a draft deletes a message, and Gmail need not say that it was a draft's.
+        let drafts: HashSet<_> = events
+            .iter()
+            .filter(|event| event.labels_after(&[]).contains(&LabelId::draft()))
+            .map(|event| event.id.clone())
+            .collect();
+        self.keep(events, |event| {
+            let mut labels = event.labels_after(&[]);
+            labels.extend(drafts.contains(&event.id).then(LabelId::draft));
+            Subject { id: &event.id, thread: &event.thread_id, labels: Some(labels) }
+        })
+        .await
+    }
+
+    async fn keep<T>(&self, things: Vec<T>, subject: impl Fn(&T) -> Subject<'_>) -> Result<Vec<T>> {
+        let limits = self.grant.limits();
+        if things.is_empty() || !limits.hides_anything() {
+            return Ok(things);
+        }
+        let subjects: Vec<_> = things.iter().map(subject).collect();
+        let mut settled = Vec::with_capacity(subjects.len());
+        for subject in &subjects {
+            settled.push(self.without_its_thread(subject).await?);
+        }
+        let judge = self.judge().await?;
+        if let Some(judge) = judge {
+            let open = subjects.iter().zip(&settled).filter(|(_, verdict)| verdict.is_none());
+            judge.judge(open.map(|(subject, _)| subject.thread).collect()).await?;
+        }
+        let by_thread =
+            |subject: &Subject<'_>| judge.is_none_or(|judge| judge.sees(subject.thread));
+        let verdicts: Vec<_> = subjects
+            .iter()
+            .zip(settled)
+            .map(|(subject, verdict)| verdict.unwrap_or_else(|| by_thread(subject)))
+            .collect();
+        Ok(things
+            .into_iter()
+            .zip(verdicts)
+            .filter_map(|(thing, visible)| visible.then_some(thing))
+            .collect())
+    }
+
+    /// The verdict, where the message alone gives one.
+    async fn without_its_thread(&self, subject: &Subject<'_>) -> Result<Option<bool>> {
+        let limits = self.grant.limits();
+        let has = |label: &LabelId| subject.labels.as_ref().map(|labels| labels.contains(label));
+        let labelled_draft = has(&LabelId::draft());
+        if labelled_draft != Some(false) {
+            match self.drafts().await?.own.get(subject.id) {
+                Some(true) => return Ok(Some(true)),
+                Some(false) if !limits.all_drafts => return Ok(Some(false)),
+                None if labelled_draft == Some(true) && !limits.all_drafts => {
+                    return Ok(Some(false));
+                }
+                _ => {}
+            }
+        }
+        if limits.hides_threads() && self.is_own(subject.id.as_str())? {
+            return Ok(Some(true));
+        }
+        Ok(limits.hide.iter().any(|label| has(&label.id) == Some(true)).then_some(false))
+    }
+}
