@@ -23,7 +23,8 @@ pub struct Presentation {
     #[arg(long)]
     pub jsonl: bool,
     /// For people, with progress bars on a terminal
-    #[arg(long, conflicts_with_all = ["json", "jsonl"])]
+    // Its id must differ from the TEXT that the agent commands take.
+    #[arg(id = "as_text", long = "text", conflicts_with_all = ["json", "jsonl"])]
     pub text: bool,
 }
 
