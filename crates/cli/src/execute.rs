@@ -17,12 +17,24 @@ use serde_json::Value;
 
 use crate::Executable;
 use crate::broker::Broker;
-use crate::files::OutFolder;
-use crate::output::Items;
+use crate::files::{Files, OutFolder, Reach};
+use crate::output::{Items, block_on};
 
 impl Executable {
-    /// `command` has its inputs loaded.
-    pub(crate) async fn execute(
+    /// `stop` is made once the inputs are loaded: until then a signal may simply end the process.
+    pub(crate) fn perform(
+        &self,
+        mut command: Box<Command>,
+        options: Options,
+        reach: Option<Reach>,
+        items: &dyn Items,
+        stop: impl FnOnce() -> Stop,
+    ) -> Result<Reply> {
+        let folder = Files::new(reach).load(&mut command)?;
+        block_on(self.execute(command, options, folder.as_ref(), items, &stop()))
+    }
+
+    async fn execute(
         &self,
         command: Box<Command>,
         mut options: Options,

@@ -13,6 +13,8 @@ mod program;
 mod remedy;
 pub mod schema;
 pub mod signals;
+pub mod skill;
+pub mod tools;
 
 pub use gmail_roles_core::Role;
 pub use gmail_roles_engine::Handlers;

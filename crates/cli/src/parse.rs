@@ -67,27 +67,28 @@ impl Executable {
             ))
             .subcommands(commands)
     }
+}
 
-    /// `arguments` start at the command word.
-    pub(crate) fn parse(&self, word: Word, arguments: &[OsString]) -> Result<Parsed> {
-        let name = OsString::from(self.role.executable());
-        let matches = match self
-            .command_line(&[word])
-            .try_get_matches_from([&name].into_iter().chain(arguments))
-        {
-            Err(error) if error.kind() == ErrorKind::DisplayHelp => {
-                return Ok(Parsed::Help(error.render().to_string()));
-            }
-            other => other.map_err(usage)?,
-        };
-        let (_, own) =
-            matches.subcommand().ok_or_else(|| Failure::usage("Give a command word first."))?;
-        let (options, presentation) = grammar::options(word, own)?;
-        crate::schema::check_fields(word, &presentation.fields)?;
-        let task = match LocalCommand::has_subcommand(word.name()) {
-            true => Task::Local(LocalCommand::from_arg_matches(&matches).map_err(usage)?),
-            false => Task::Run(Box::new(Command::from_arg_matches(&matches).map_err(usage)?)),
-        };
-        Ok(Parsed::Invocation(Box::new(Invocation { task, options, presentation })))
-    }
+/// `arguments` start at the command word.
+pub(crate) fn parse(
+    command_line: clap::Command,
+    word: Word,
+    arguments: &[OsString],
+) -> Result<Parsed> {
+    let name = OsString::from(command_line.get_name());
+    let matches = match command_line.try_get_matches_from([&name].into_iter().chain(arguments)) {
+        Err(error) if error.kind() == ErrorKind::DisplayHelp => {
+            return Ok(Parsed::Help(error.render().to_string()));
+        }
+        other => other.map_err(usage)?,
+    };
+    let (_, own) =
+        matches.subcommand().ok_or_else(|| Failure::usage("Give a command word first."))?;
+    let (options, presentation) = grammar::options(word, own)?;
+    crate::schema::check_fields(word, &presentation.fields)?;
+    let task = match LocalCommand::has_subcommand(word.name()) {
+        true => Task::Local(LocalCommand::from_arg_matches(&matches).map_err(usage)?),
+        false => Task::Run(Box::new(Command::from_arg_matches(&matches).map_err(usage)?)),
+    };
+    Ok(Parsed::Invocation(Box::new(Invocation { task, options, presentation })))
 }

@@ -14,12 +14,13 @@ use gmail_roles_gmail::Stop;
 
 use crate::Executable;
 use crate::broker::{Broker, Discard};
-use crate::files::Files;
+use crate::files::Reach;
 use crate::local::LocalCommand;
 use crate::output::{Envelope, Printer, block_on, print};
-use crate::parse::{Invocation, Parsed, Task};
+use crate::parse::{Invocation, Parsed, Task, parse};
 use crate::remedy::with_remedy;
 use crate::signals::stop_on_signals;
+use crate::tools::RoleTools;
 
 /// A refusal or the help must not wait long for a broker.
 const BRIEFLY: Duration = Duration::from_secs(2);
@@ -48,28 +49,31 @@ pub fn main(role: Role, handlers: Handlers) -> ExitCode {
 }
 
 impl Executable {
+    /// The role's check, on the word alone.
+    pub(crate) fn admit(&self, word: Word) -> Result<()> {
+        self.role.check(word).inspect_err(|_| note_refusal(word))
+    }
+
     fn run(&self, word: Word, arguments: &[OsString]) -> Result<()> {
-        self.role.check(word).inspect_err(|_| note_refusal(word))?;
-        let Invocation { task, options, presentation } = match self.parse(word, arguments)? {
-            Parsed::Help(text) => return print(text),
-            Parsed::Invocation(invocation) => *invocation,
-        };
+        self.admit(word)?;
+        let Invocation { task, options, presentation } =
+            match parse(self.command_line(&[word]), word, arguments)? {
+                Parsed::Help(text) => return print(text),
+                Parsed::Invocation(invocation) => *invocation,
+            };
         let ids_only = matches!(&task, Task::Run(command) if wants_bare_ids(command));
         let printer = Printer::new(Envelope::of(self.role, Some(word)), &presentation, ids_only);
         let reply = match task {
-            Task::Run(mut command) => {
-                let folder = Files::new(None).load(&mut command)?;
-                block_on(self.execute(
-                    command,
-                    options,
-                    folder.as_ref(),
-                    &printer,
-                    &stop_on_signals(),
-                ))
-            }
+            Task::Run(command) => self.perform(command, options, None, &printer, stop_on_signals),
             Task::Local(LocalCommand::Whoami) => block_on(self.identity(&options)).map(Reply::of),
             Task::Local(LocalCommand::Schema { command }) => {
                 block_on(self.schema(command, &options))
+            }
+            Task::Local(LocalCommand::Skill) => {
+                return print(self.skill(&block_on(self.available_words(&options))?));
+            }
+            Task::Local(LocalCommand::Mcp { allow_read, allow_write }) => {
+                return RoleTools::serve(*self, options, Reach::new(&allow_read, &allow_write)?);
             }
             Task::Local(LocalCommand::Completions { shell }) => {
                 let (mut script, mut command_line) =
@@ -115,7 +119,7 @@ fn wants_bare_ids(command: &Command) -> bool {
 }
 
 /// Under a grant the owner's log shows every attempt, even one that never left the executable.
-pub(crate) fn note_refusal(word: Word) {
+fn note_refusal(word: Word) {
     if let Ok(Some(broker)) = Broker::of_holder() {
         let _ = block_on(broker.call(&Call::Refused { word }, BRIEFLY, &Discard, &Stop::default()));
     }

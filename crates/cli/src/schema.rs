@@ -38,7 +38,7 @@ pub fn input(command: &clap::Command, chosen: impl Fn(&Arg) -> bool) -> Value {
     json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false, "x-positional": positional})
 }
 
-fn property(arg: &Arg) -> Value {
+pub(crate) fn property(arg: &Arg) -> Value {
     let parsed = arg.get_value_parser().type_id();
     let integers = [
         TypeId::of::<usize>(),

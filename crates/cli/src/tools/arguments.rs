@@ -1,0 +1,92 @@
+//! From the arguments of a tool call to those of a command line.
+
+use clap::Arg;
+use gmail_roles_core::text::printable;
+use gmail_roles_core::{Failure, Result};
+use serde_json::Value;
+
+use super::Object;
+use crate::schema;
+
+/// The command's name and arguments. No value can become an option, whatever it starts with.
+pub fn argument_list(
+    command: &clap::Command,
+    offered: impl Fn(&Arg) -> bool,
+    given: &Object,
+) -> Result<Vec<String>> {
+    let tool = command.get_name();
+    let offered: Vec<_> = command.get_arguments().filter(|arg| offered(arg)).collect();
+    if let Some(name) = given.keys().find(|name| !offered.iter().any(|arg| arg.get_id() == *name)) {
+        let shown = offered.iter().filter(|arg| !arg.is_hide_set());
+        return Err(Failure::usage(format!(
+            "`{tool}` has no argument '{:.60}'. It has: {}.",
+            printable(name),
+            shown.map(|arg| arg.get_id().as_str()).collect::<Vec<_>>().join(", ")
+        )));
+    }
+    let (mut list, mut positional) = (vec![tool.to_owned()], Vec::new());
+    let (mut skipped, mut needs_separator) = (None, false);
+    for arg in offered {
+        let name = arg.get_id();
+        let values = values(arg, given.get(name.as_str()).unwrap_or(&Value::Null))?;
+        match (arg.get_long(), skipped) {
+            _ if values.is_empty() && arg.is_required_set() => {
+                return Err(Failure::usage(format!("`{tool}` needs the argument `{name}`.")));
+            }
+            (Some(long), _) if arg.get_action().takes_values() => {
+                list.extend(values.iter().map(|value| format!("--{long}={value}")));
+            }
+            (Some(long), _) => list.extend(values.iter().map(|_| format!("--{long}"))),
+            (None, _) if values.is_empty() => skipped = Some(name),
+            // It would take the place of the one before it.
+            (None, Some(earlier)) => {
+                return Err(Failure::usage(format!("`{name}` needs `{earlier}` beside it.")));
+            }
+            (None, None) => {
+                needs_separator |= arg.is_last_set() || values.iter().any(|it| it.starts_with('-'));
+                positional.extend(values);
+            }
+        }
+    }
+    list.extend(needs_separator.then(|| "--".to_owned()));
+    list.extend(positional);
+    Ok(list)
+}
+
+/// Null, false and an empty array count as not given: some hosts make a model fill in everything.
+fn values(arg: &Arg, given: &Value) -> Result<Vec<String>> {
+    let property = schema::property(arg);
+    let item = property.get("items");
+    let kind = item.unwrap_or(&property)["type"].as_str().unwrap_or_default();
+    let text = |value: &Value| match (kind, value) {
+        ("string", Value::String(text)) => Some(text.clone()),
+        ("boolean", Value::Bool(true)) => Some(String::new()),
+        // 5.0 is a whole number to JSON Schema, and prints as one.
+        ("integer" | "number", Value::Number(number)) if number.is_f64() => {
+            number.as_f64().map(|number| number.to_string())
+        }
+        ("integer" | "number", Value::Number(number)) => Some(number.to_string()),
+        _ => None,
+    };
+    let texts = match given {
+        Value::Null => Some(Vec::new()),
+        Value::Bool(false) if kind == "boolean" => Some(Vec::new()),
+        Value::Array(values) if item.is_some() => values.iter().map(text).collect(),
+        single => text(single).map(|text| vec![text]),
+    };
+    texts.ok_or_else(|| {
+        let wanted = if item.is_some() { format!("array of {kind}") } else { kind.to_owned() };
+        Failure::usage(format!("`{}` must be of the type {wanted}.", arg.get_id()))
+    })
+}
+
+/// On a command line, text that is exactly an option is taken for a forgotten value. A tool call
+/// cannot make that mistake.
+pub fn taking_any_text(command_line: clap::Command) -> clap::Command {
+    command_line.mut_subcommands(|command| {
+        command.mut_args(|arg| match arg.is_allow_hyphen_values_set() {
+            true => arg.value_parser(clap::value_parser!(String)),
+            false => arg,
+        })
+    })
+}

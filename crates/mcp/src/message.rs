@@ -1,0 +1,77 @@
+//! From a line to a message. The SDK's own reader drops a malformed line in silence, which leaves
+//! its sender waiting.
+
+use std::fmt;
+
+use rmcp::model::{ClientJsonRpcMessage, ErrorCode, JsonRpcMessage};
+use serde::Deserializer;
+use serde::de::{IgnoredAny, MapAccess, Visitor};
+use serde_json::{Value, json};
+
+pub(crate) const MAX_BYTES: usize = 16 << 20;
+
+/// `None` needs no answer, and an `Err` is the reply to send.
+pub(crate) fn parse(line: &[u8]) -> Result<Option<ClientJsonRpcMessage>, Value> {
+    let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii();
+    if line.is_empty() {
+        return Ok(None);
+    }
+    let value: Value = serde_json::from_slice(line).map_err(|error| {
+        // JSON that is only too deep, or holds half a surrogate pair, still has an id.
+        let is_json = serde_json::from_slice::<IgnoredAny>(line).is_ok();
+        let id = if is_json { id_of(line) } else { Value::Null };
+        let problem = format!("The line cannot be read: {error}. Send one JSON object a line.");
+        reply(&id, ErrorCode::PARSE_ERROR, &problem)
+    })?;
+    let has_id = value.get("id").is_some();
+    match serde_json::from_value(value) {
+        Ok(request @ JsonRpcMessage::Request(_)) => Ok(Some(request)),
+        Ok(notice @ JsonRpcMessage::Notification(_)) if !has_id => Ok(Some(notice)),
+        // This server asks nothing, and answering an error could start an endless exchange.
+        Ok(JsonRpcMessage::Response(_) | JsonRpcMessage::Error(_)) => Ok(None),
+        _ => Err(reply(
+            &id_of(line),
+            ErrorCode::INVALID_REQUEST,
+            "This is no JSON-RPC 2.0 request. Send one object with `jsonrpc`, `method`, an object \
+             as `params`, and a string or whole number as `id`.",
+        )),
+    }
+}
+
+/// The reply to a line of which only `start` was kept.
+pub(crate) fn too_long(start: &[u8]) -> Value {
+    let problem = format!("A message may have {MAX_BYTES} bytes. Pass long text in a file.");
+    reply(&id_of(start), ErrorCode::INVALID_REQUEST, &problem)
+}
+
+fn reply(id: &Value, code: ErrorCode, message: &str) -> Value {
+    json!({"jsonrpc": "2.0", "id": id, "error": {"code": code, "message": message}})
+}
+
+/// Reads no further than the id, so the rest may be broken or missing.
+fn id_of(json: &[u8]) -> Value {
+    struct Finder<'a>(&'a mut Value);
+
+    impl<'de> Visitor<'de> for Finder<'_> {
+        type Value = ();
+
+        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("an object")
+        }
+
+        fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<(), A::Error> {
+            while let Some(name) = fields.next_key::<String>()? {
+                if name == "id" {
+                    *self.0 = fields.next_value()?;
+                    break;
+                }
+                fields.next_value::<IgnoredAny>()?;
+            }
+            Ok(())
+        }
+    }
+
+    let mut id = Value::Null;
+    let _ = serde_json::Deserializer::from_slice(json).deserialize_map(Finder(&mut id));
+    if id.is_string() || id.is_number() { id } else { Value::Null }
+}
