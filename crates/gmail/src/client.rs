@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use bytes::Bytes;
 use gmail_roles_auth::Session;
@@ -16,15 +16,11 @@ use serde::de::DeserializeOwned;
 use crate::pace::Pace;
 use crate::setback::Setback;
 use crate::throttle::{Slot, Throttle};
+use crate::tries::{Tries, jitter};
 use crate::{Read, Stop, price};
 
-const MAX_TRIES: u32 = 3;
-const FIRST_BACKOFF: Duration = Duration::from_millis(250);
-const QUOTA_WINDOW: Duration = Duration::from_secs(60);
-/// Long enough to have seen the next window begin.
-const PATIENCE: Duration = Duration::from_secs(65);
-/// For a request that always loses the race for quota to other processes.
-const LONGEST_STARVATION: Duration = Duration::from_secs(600);
+/// This many calls in a row that ran out of tries mean that the fault is not theirs.
+const OUTAGE: u32 = 20;
 /// Gmail imports messages of up to 150 MiB, and base64 adds a third.
 const MAX_REPLY_BYTES: usize = 210 << 20;
 
@@ -79,23 +75,9 @@ pub struct Gmail {
     stop: Stop,
     watch: RefCell<Option<Watch>>,
     units: Cell<u32>,
-    /// Set when a call runs out of tries, so that the calls behind it need not each find out.
-    given_up: Cell<u32>,
+    /// How many calls in a row ran out of tries, and why, so that those behind need not find out.
+    given_up: RefCell<Option<(u32, Failure)>>,
 }
-
-/// What one call has met so far.
-#[derive(Default)]
-struct Tries {
-    broken: u32,
-    crowded: u32,
-    refreshed: bool,
-    maybe_done: bool,
-    out_of_quota: bool,
-    limited_since: Option<Instant>,
-}
-
-/// This many calls in a row that ran out of tries mean that the fault is not theirs.
-const OUTAGE: u32 = 3;
 
 impl Gmail {
     pub fn new(link: Arc<Link>, silence: Duration, stop: Stop) -> Self {
@@ -105,7 +87,7 @@ impl Gmail {
             stop,
             watch: RefCell::default(),
             units: Cell::new(0),
-            given_up: Cell::new(0),
+            given_up: RefCell::default(),
         }
     }
 
@@ -177,7 +159,7 @@ impl Gmail {
         let in_flight = Cell::new(false);
         let work = async {
             loop {
-                let (slot, token) = self.turn(watch).await?;
+                let (slot, token) = self.turn(watch, &mut tries).await?;
                 in_flight.set(true);
                 let outcome = attempt(&token).await;
                 in_flight.set(false);
@@ -187,27 +169,32 @@ impl Gmail {
                         self.note_success(units, &tries);
                         return Ok(reply);
                     }
-                    Err(setback) => self.recover(setback, slot, &token, repeat, &mut tries).await?,
+                    Err(setback) => {
+                        if setback.is_charged() {
+                            self.charge(units);
+                        }
+                        self.recover(setback, slot, &token, repeat, &mut tries).await?;
+                    }
                 }
             }
         };
         let outcome = self.stop.unless_overdue(work).await.unwrap_or_else(|| Err(Stop::failure()));
-        outcome.map_err(|failure| {
-            if failure.exit == Exit::NotFound {
-                self.units.set(self.units.get().saturating_add(units));
-            }
-            CallError { failure, maybe_done: tries.maybe_done || in_flight.get() }
+        outcome.map_err(|failure| CallError {
+            failure,
+            maybe_done: tries.maybe_done || in_flight.get(),
         })
     }
 
     /// Waits until a request may go out.
-    async fn turn(&self, watch: &dyn Fn() -> Result<()>) -> Result<(Slot<'_>, SecretString)> {
+    async fn turn(
+        &self,
+        watch: &dyn Fn() -> Result<()>,
+        tries: &mut Tries,
+    ) -> Result<(Slot<'_>, SecretString)> {
         loop {
             let slot = self.link.throttle.slot().await;
-            if self.given_up.get() >= OUTAGE {
-                return Err(Failure::unavailable(
-                    "Gmail is not answering other calls either. Try again later.",
-                ));
+            if let Some((OUTAGE.., failure)) = &*self.given_up.borrow() {
+                return Err(failure.clone());
             }
             watch()?;
             let Some(pause) = self.link.pace.pause() else {
@@ -216,13 +203,18 @@ impl Gmail {
                 return Ok((slot, token));
             };
             drop(slot);
+            tries.out_of_quota = true;
             tokio::time::sleep(pause + jitter(Duration::from_millis(100))).await;
         }
     }
 
-    fn note_success(&self, units: u32, tries: &Tries) {
+    fn charge(&self, units: u32) {
         self.units.set(self.units.get().saturating_add(units));
-        self.given_up.set(0);
+    }
+
+    fn note_success(&self, units: u32, tries: &Tries) {
+        self.charge(units);
+        self.given_up.take();
         if tries.out_of_quota {
             self.link.pace.relieved();
         }
@@ -265,53 +257,11 @@ impl Gmail {
                 }
             }
         };
-        let wait = wait.inspect_err(|_| self.given_up.set(self.given_up.get() + 1))?;
+        let wait = wait.inspect_err(|failure| {
+            let before = self.given_up.take().map_or(0, |(count, _)| count);
+            self.given_up.replace(Some((before + 1, failure.clone())));
+        })?;
         tokio::time::sleep(wait).await;
         Ok(())
     }
-}
-
-impl Tries {
-    fn wait_after(&mut self, failure: Failure) -> Result<Duration> {
-        self.broken += 1;
-        let backoff = FIRST_BACKOFF * (1 << (self.broken - 1));
-        if self.broken < MAX_TRIES { Ok(backoff + jitter(backoff)) } else { Err(failure) }
-    }
-
-    fn wait_for_room(&mut self, named: Option<Duration>) -> Result<Duration> {
-        let waited = self.limited_since.get_or_insert_with(Instant::now).elapsed();
-        if waited > PATIENCE || named.is_some_and(|wait| wait > QUOTA_WINDOW) {
-            return Err(rate_limited(named.unwrap_or(QUOTA_WINDOW)));
-        }
-        let backoff = Duration::from_millis(40) * (1 << self.crowded.min(6));
-        self.crowded += 1;
-        Ok(named.unwrap_or_default().max(backoff) + jitter(backoff))
-    }
-
-    /// `shortage` is how long the whole account has been refused, where that could be shared.
-    fn wait_for_quota(&mut self, shortage: Option<Duration>) -> Result<Duration> {
-        self.out_of_quota = true;
-        let waited = self.limited_since.get_or_insert_with(Instant::now).elapsed();
-        match shortage {
-            _ if shortage.unwrap_or(waited) > PATIENCE || waited > LONGEST_STARVATION => {
-                Err(rate_limited(QUOTA_WINDOW))
-            }
-            Some(_) => Ok(Duration::ZERO),
-            None => Ok(Duration::from_secs(1) + jitter(Duration::from_secs(1))),
-        }
-    }
-}
-
-fn rate_limited(wait: Duration) -> Failure {
-    let seconds = wait.as_secs().saturating_add(u64::from(wait.subsec_nanos() > 0));
-    Failure::rate_limited(
-        seconds,
-        format!(
-            "Gmail is rate limiting this mailbox for longer than a minute. Try again in {seconds} seconds."
-        ),
-    )
-}
-
-fn jitter(up_to: Duration) -> Duration {
-    up_to.mul_f64(fastrand::f64())
 }

@@ -12,6 +12,7 @@ mod read;
 mod setback;
 mod stop;
 mod throttle;
+mod tries;
 mod write;
 
 pub use client::{CallError, Gmail, Link, Repeat, Watch};

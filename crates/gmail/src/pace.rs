@@ -43,7 +43,7 @@ impl Pace {
         Some(milliseconds(now - since))
     }
 
-    /// A request that had been refused went through: a new window has begun.
+    /// A request that had to wait went through: a new window has begun.
     pub(crate) fn relieved(&self) {
         let _ = std::fs::remove_file(&self.0);
     }

@@ -39,6 +39,11 @@ impl From<Fault> for Setback {
 }
 
 impl Setback {
+    /// Whether Gmail looked at the call, which costs its units.
+    pub(crate) fn is_charged(&self) -> bool {
+        matches!(self, Self::Final(failure) if matches!(failure.exit, Exit::NotFound | Exit::Usage))
+    }
+
     pub(crate) fn unreached(cause: &str) -> Self {
         Self::Unreached(Failure::unavailable(format!(
             "Gmail could not be reached ({cause}). Check the network; it is safe to retry."
@@ -96,7 +101,7 @@ impl Setback {
             400 => Self::Final(Failure::usage(format!(
                 "Gmail rejected the request: {said}. Correct it and try again."
             ))),
-            408 | 500.. => Self::Broken(format!("it answered {status}")),
+            408 | 499.. => Self::Broken(format!("it answered {status}")),
             _ => Self::Final(Failure::internal(format!(
                 "Gmail gave the unexpected status {status}. {said}"
             ))),

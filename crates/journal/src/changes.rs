@@ -2,7 +2,7 @@
 
 use gmail_roles_core::{LabelId, MessageId, Result};
 use gmail_roles_store::{Json, Store, Text};
-use rusqlite::params;
+use rusqlite::{ToSql, params};
 use serde::{Deserialize, Serialize};
 
 use crate::{Journal, Op};
@@ -48,8 +48,19 @@ impl Journal {
     }
 
     pub fn changes(&self, op: Op) -> Result<Vec<LabelChange>> {
-        let sql = "SELECT message, added, removed, labels_after, history_id, json_quote(standing) FROM changes WHERE op = ?";
-        self.store.rows(sql, [op.0], |row| {
+        self.changes_where("op = ?", op.0)
+    }
+
+    /// The changes of any operation that Gmail's history showed after that point.
+    pub fn witnessed_since(&self, history_id: u64) -> Result<Vec<LabelChange>> {
+        self.changes_where("history_id > ? AND labels_after != 'null'", history_id)
+    }
+
+    fn changes_where(&self, test: &str, value: impl ToSql) -> Result<Vec<LabelChange>> {
+        let sql = format!(
+            "SELECT message, added, removed, labels_after, history_id, json_quote(standing) FROM changes WHERE {test}"
+        );
+        self.store.rows(&sql, [value], |row| {
             Ok(LabelChange {
                 id: row.get::<_, Text<_>>(0)?.0,
                 added: row.get::<_, Json<_>>(1)?.0,

@@ -30,10 +30,12 @@ impl Journal {
         Self::with_patience(state, PATIENCE)
     }
 
-    /// Also proves that the journal is not locked, so that a write fails before Gmail is called.
+    /// Also proves that the journal is not locked, nor damaged where the next entry will go, so
+    /// that a write fails before Gmail is called.
     pub fn open_for_writing(state: &StateFolder) -> Result<Self> {
         let journal = Self::open(state)?;
-        journal.store.write(|_| Ok(()))?;
+        let ends = "SELECT (SELECT max(op) FROM operations), (SELECT max(op) FROM changes)";
+        journal.store.write(|db| db.query_row(ends, [], |_| Ok(())))?;
         Ok(journal)
     }
 

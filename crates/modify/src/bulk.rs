@@ -52,10 +52,11 @@ pub async fn in_chunks(
 ) -> Result<Reply> {
     let mut tally = Tally { done: 0, exceptions: Vec::new(), cause: None, in_doubt: false };
     selection.missing.iter().for_each(|id| tally.add(id, Fate::NotFound));
-    let mut cursor = selection.cursor;
+    // What others have done since the plan was made, to messages whose turn is still to come.
+    let mut meanwhile = History::starting_at(selection.cursor);
     for (index, chunk) in selection.targets.chunks(CHUNK).enumerate() {
         let fates = match tally.cause {
-            None => apply(change, chunk, &mut cursor, &mut tally, permit).await,
+            None => apply(change, chunk, &mut meanwhile, &mut tally, permit).await,
             Some(_) => vec![Fate::Failed; chunk.len()],
         };
         chunk.iter().zip(fates).for_each(|(target, fate)| tally.add(&target.id, fate));
@@ -67,11 +68,12 @@ pub async fn in_chunks(
 async fn apply(
     change: &impl BulkChange,
     chunk: &[Target],
-    cursor: &mut u64,
+    meanwhile: &mut History,
     tally: &mut Tally,
     permit: &Permit<'_>,
 ) -> Vec<Fate> {
-    let mut changes: Vec<_> = chunk.iter().map(|target| change.expected(target, *cursor)).collect();
+    let expect = |target| change.expected(&brought_up_to_date(target, meanwhile), meanwhile.latest);
+    let mut changes: Vec<_> = chunk.iter().map(expect).collect();
     let mut fates = vec![Fate::Failed; chunk.len()];
     if let Err(failure) = permit.expect(&changes) {
         tally.cause = Some(failure);
@@ -85,17 +87,18 @@ async fn apply(
         return fates;
     }
 
-    if let Ok(Some(history)) = history_since(permit.view(), *cursor).await {
-        *cursor = history.latest;
+    if let Ok(Some(history)) = history_since(permit.view(), meanwhile.latest).await {
         for (expected, fate) in changes.iter_mut().zip(&mut fates) {
             // That nothing shows proves a message's state only if the call went through.
             if let Some(seen) = change
                 .witnessed(expected, &history)
                 .filter(|seen| error.is_none() || seen.after.is_some())
+                .filter(|seen| !meanwhile.was_deleted(&seen.id))
             {
                 (*expected, *fate) = (seen, Fate::Done);
             }
         }
+        meanwhile.extend(history, chunk.iter().map(|target| &target.id));
     }
     let open: Vec<_> = changes
         .iter()
@@ -125,6 +128,15 @@ async fn apply(
         tally.cause = Some(error.map(Failure::from).or(look.err()).unwrap_or_else(unconfirmed));
     }
     fates
+}
+
+fn brought_up_to_date(target: &Target, history: &History) -> Target {
+    let mut target = target.clone();
+    for event in history.of(&target.id) {
+        target.held.retain(|label| !event.removed.contains(label));
+        target.held.extend(event.added.iter().cloned());
+    }
+    target
 }
 
 impl Tally {

@@ -48,10 +48,14 @@ struct Delta {
     remove: Vec<LabelId>,
 }
 
-/// The first time that the events add each label of `add` and remove each of `remove`.
-/// `None` if they do none of that.
-pub fn observed(events: &[Event], add: &[LabelId], remove: &[LabelId]) -> Option<LabelChange> {
-    let (mut added, mut removed, mut last) = (Vec::new(), Vec::new(), None);
+/// The first of the events, in the order given, to add each label of `add` and to remove each of
+/// `remove`. `None` if they do none of that.
+pub fn observed<'a>(
+    events: impl Iterator<Item = &'a Event>,
+    add: &[LabelId],
+    remove: &[LabelId],
+) -> Option<LabelChange> {
+    let (mut added, mut removed, mut last) = (Vec::new(), Vec::new(), None::<&Event>);
     for event in events {
         for (happened, asked, seen) in
             [(&event.added, add, &mut added), (&event.removed, remove, &mut removed)]
@@ -59,7 +63,7 @@ pub fn observed(events: &[Event], add: &[LabelId], remove: &[LabelId]) -> Option
             for label in happened.iter().filter(|label| asked.contains(label)) {
                 if !seen.contains(label) {
                     seen.push(label.clone());
-                    last = Some(event);
+                    last = last.filter(|last| last.at > event.at).or(Some(event));
                 }
             }
         }
@@ -146,8 +150,9 @@ impl BulkChange for Delta {
             standing: Standing::Done,
             ..expected.clone()
         };
-        let seen =
-            observed(history.of(&expected.id), &self.add, &self.remove).unwrap_or_else(unchanged);
+        // Our call has only just ended, so of two equal changes the later is ours.
+        let seen = observed(history.of(&expected.id).iter().rev(), &self.add, &self.remove)
+            .unwrap_or_else(unchanged);
         let complete = expected.added.iter().all(|label| seen.added.contains(label))
             && expected.removed.iter().all(|label| seen.removed.contains(label));
         (complete && !history.was_deleted(&expected.id)).then_some(seen)

@@ -1,12 +1,12 @@
 //! Working out which label changes to reverse.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use gmail_roles_core::plan::{Relabel, Selection, Target};
 use gmail_roles_core::{LabelId, MessageId, Result};
-use gmail_roles_journal::{LabelChange, Op, Standing};
+use gmail_roles_journal::{Journal, LabelChange, Op, Standing};
 use gmail_roles_modify::observed;
-use gmail_roles_view::{Labels, View, history_since, probe};
+use gmail_roles_view::{History, Labels, View, history_since, probe};
 
 type LabelSet = BTreeSet<LabelId>;
 
@@ -23,6 +23,7 @@ pub(crate) struct Reversal {
 
 pub(crate) async fn reversal(
     mut changes: Vec<(Op, LabelChange)>,
+    journal: &Journal,
     view: &dyn View,
 ) -> Result<Reversal> {
     changes.retain(|(_, change)| {
@@ -32,7 +33,7 @@ pub(crate) async fn reversal(
         return Ok(Reversal::default());
     }
     let cursor = view.profile().await?.history_id;
-    settle_unconfirmed(&mut changes, view).await?;
+    settle_unconfirmed(&mut changes, journal, view).await?;
     changes.sort_by_key(|(op, change)| std::cmp::Reverse((change.at, *op)));
     let mut by_message: BTreeMap<MessageId, Vec<_>> = BTreeMap::new();
     for (op, change) in changes {
@@ -79,23 +80,43 @@ pub(crate) async fn reversal(
 }
 
 /// An operation that was killed, or could not read history, left only what it expected to do.
-async fn settle_unconfirmed(changes: &mut Vec<(Op, LabelChange)>, view: &dyn View) -> Result<()> {
+async fn settle_unconfirmed(
+    changes: &mut Vec<(Op, LabelChange)>,
+    journal: &Journal,
+    view: &dyn View,
+) -> Result<()> {
     let unconfirmed = changes.iter().filter(|(_, change)| change.after.is_none());
     let Some(since) = unconfirmed.map(|(_, change)| change.at).min() else { return Ok(()) };
     let Some(history) = history_since(view, since).await? else { return Ok(()) };
+    let taken = accounted_for(&journal.witnessed_since(since)?, &history);
     changes.retain_mut(|(_, change)| {
         if change.after.is_some() {
             return true;
         }
         let events = history.of(&change.id);
         let later = &events[events.partition_point(|event| event.at <= change.at)..];
-        match observed(later, &change.added, &change.removed) {
+        let open = later.iter().filter(|event| !taken.contains(&(event.id.clone(), event.at)));
+        match observed(open, &change.added, &change.removed) {
             Some(seen) => *change = seen,
             None => return change.standing == Standing::Done,
         }
         true
     });
     Ok(())
+}
+
+/// The events that other operations made. One that never reached Gmail must not be credited with
+/// the work of its retry, or of an undo.
+fn accounted_for(changes: &[LabelChange], history: &History) -> HashSet<(MessageId, u64)> {
+    let mut taken = HashSet::new();
+    for change in changes {
+        let before = || history.of(&change.id).iter().rev().filter(|event| event.at <= change.at);
+        let added = change.added.iter().map(|it| before().find(|event| event.added.contains(it)));
+        let removed =
+            change.removed.iter().map(|it| before().find(|event| event.removed.contains(it)));
+        taken.extend(added.chain(removed).flatten().map(|event| (event.id.clone(), event.at)));
+    }
+    taken
 }
 
 /// Takes back, newest first, each change that left the labels as they then stand. Returns the
@@ -124,7 +145,11 @@ fn walk_back(
             continue;
         }
         state = &(&state - &added) | &removed;
-        ops.push(*op);
+        // Operations that raced to make one change all saw it, and are taken back together.
+        let twins = changes.iter().filter(|(other, twin)| {
+            other == op || (twin.at == change.at && twin.after.is_some() && change.after.is_some())
+        });
+        ops.extend(twins.map(|(op, _)| *op));
         if !state.difference(now).any(LabelId::is_bin) {
             best = Ok((state.clone(), ops.clone()));
         } else if best.is_err() {

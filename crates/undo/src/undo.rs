@@ -115,8 +115,10 @@ async fn undo_account(
         report,
     };
     let work = async {
-        run.restore_labels(undoer.stop.unless_requested(reversal(changes, &mailbox)).await?)
-            .await?;
+        run.restore_labels(
+            undoer.stop.unless_requested(reversal(changes, journal, &mailbox)).await?,
+        )
+        .await?;
         for chain in chains {
             let step = others::step_back(&chain, journal, &mailbox).await?;
             run.restore_other(&chain, step).await?;

@@ -115,10 +115,12 @@ impl Cache {
         self.attempt(|db| db.execute("DELETE FROM messages WHERE id = ?", [id.as_str()]));
     }
 
-    /// Starts again from `now`, with no labels known.
-    pub(crate) fn restart(&self, now: u64) -> bool {
+    /// Starts again from `now`, with no labels known, unless another process has meanwhile moved
+    /// the cursor from `unusable` to a point as recent.
+    pub(crate) fn restart(&self, unusable: Option<u64>, now: u64) -> bool {
         let restarted = self.transact(|db| {
-            if cursor(db)? != Some(now) {
+            let stored = cursor(db)?;
+            if stored < Some(now) || (stored > Some(now) && stored == unusable) {
                 db.execute("UPDATE messages SET labels = NULL WHERE labels IS NOT NULL", [])?;
                 db.execute("REPLACE INTO cursor VALUES (1, ?)", [now])?;
             }
@@ -204,12 +206,16 @@ fn trim(db: &Connection, max_bytes: u64) -> rusqlite::Result<()> {
     Ok(())
 }
 
+/// Behind a checksum, since SQLite does not notice damage inside a value.
 fn label_text(labels: &[LabelId]) -> String {
-    labels.iter().map(LabelId::as_str).collect::<Vec<_>>().join(" ")
+    let ids = labels.iter().map(LabelId::as_str).collect::<Vec<_>>().join(" ");
+    format!("{:.8} {ids}", digest(ids.as_bytes()))
 }
 
 fn parse_labels(text: &str) -> Option<Vec<LabelId>> {
-    text.split_whitespace().map(|id| id.parse().ok()).collect()
+    let labels: Vec<_> =
+        text.split_whitespace().skip(1).map(|id| id.parse().ok()).collect::<Option<_>>()?;
+    (label_text(&labels) == text).then_some(labels)
 }
 
 fn discard_if_damaged(path: &Path, error: &rusqlite::Error) {
@@ -244,7 +250,7 @@ mod tests {
 
     fn cache(folder: &Path) -> Cache {
         let cache = Cache::open(folder, Role::Readonly, "abc").unwrap();
-        assert!(cache.restart(10));
+        assert!(cache.restart(None, 10));
         cache
     }
 
@@ -258,6 +264,16 @@ mod tests {
         cache.put(&late, Depth::Headers, 10);
         assert!(cache.get(&early.id, Depth::Headers).unwrap().labels_known);
         assert!(!cache.get(&late.id, Depth::Headers).unwrap().labels_known);
+    }
+
+    #[test]
+    fn a_late_restart_does_not_set_the_cursor_back() {
+        let folder = tempfile::tempdir().unwrap();
+        let cache = cache(folder.path());
+        assert!(cache.restart(None, 5));
+        assert_eq!(cache.cursor(), Some(10));
+        assert!(cache.restart(Some(10), 5));
+        assert_eq!(cache.cursor(), Some(5));
     }
 
     #[test]

@@ -30,9 +30,23 @@ pub async fn history_since(view: &dyn View, since: u64) -> Result<Option<History
 }
 
 impl History {
+    /// Nothing yet, from that point on.
+    pub fn starting_at(latest: u64) -> Self {
+        Self { by_message: HashMap::new(), latest }
+    }
+
     /// Oldest first.
     pub fn of(&self, id: &MessageId) -> &[Event] {
         self.by_message.get(id).map_or(&[], Vec::as_slice)
+    }
+
+    /// Appends what happened next, but for these messages.
+    pub fn extend<'a>(&mut self, mut later: Self, except: impl Iterator<Item = &'a MessageId>) {
+        except.for_each(|id| drop(later.by_message.remove(id)));
+        for (id, events) in later.by_message {
+            self.by_message.entry(id).or_default().extend(events);
+        }
+        self.latest = later.latest;
     }
 
     pub fn was_deleted(&self, id: &MessageId) -> bool {

@@ -65,7 +65,8 @@ impl Mailbox {
     /// Brings the cached labels up to date, once for each command.
     async fn catch_up(&self, cache: &Cache) -> bool {
         let work = async {
-            if let Some(since) = cache.cursor() {
+            let cursor = cache.cursor();
+            if let Some(since) = cursor {
                 let (mut events, mut token) = (Vec::new(), None);
                 for _ in 0..MAX_HISTORY_PAGES {
                     let Some(page) = self.history(since, token.as_deref()).await? else { break };
@@ -76,7 +77,7 @@ impl Mailbox {
                     }
                 }
             }
-            Result::<bool>::Ok(cache.restart(self.profile().await?.history_id))
+            Result::<bool>::Ok(cache.restart(cursor, self.profile().await?.history_id))
         };
         *self.learnt().cache_is_current.get_or_init(async || work.await.unwrap_or(false)).await
     }
