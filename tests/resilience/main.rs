@@ -1,0 +1,18 @@
+//! Faults, retries, keys, interruption, the journal and undo, the cache, and quota.
+
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod bulk_faults;
+mod cache;
+mod common;
+mod fault_run;
+mod interruption;
+mod journal;
+mod keys;
+mod quota;
+mod read_faults;
+mod send_faults;
+mod undo;
