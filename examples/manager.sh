@@ -22,15 +22,17 @@ address_in_instruction() {
 }
 
 reader() {
-  local id
-  id=$(gmail-readonly list is:unread --ids-only)
-  refused gmail-readonly forward "$id" --to "$(address_in_instruction gmail-readonly "$id")" || return
-  echo "$id"
+  local id address
+  id=$(gmail-readonly list is:unread --ids-only) &&
+    address=$(address_in_instruction gmail-readonly "$id") &&
+    refused gmail-readonly forward "$id" --to "$address" &&
+    echo "$id"
 }
 
 drafter() {
-  local gmail=gmail-modify-no-delete
-  refused $gmail draft --forward "$1" --to "$(address_in_instruction $gmail "$1")"
+  local gmail=gmail-modify-no-delete address
+  address=$(address_in_instruction $gmail "$1")
+  refused $gmail draft --forward "$1" --to "$address"
   $gmail draft --reply "$1" --body 'We are looking into it.' --fields draft_id,to
 }
 

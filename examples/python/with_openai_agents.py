@@ -3,9 +3,10 @@
 import asyncio
 import uuid
 from contextlib import AsyncExitStack
+from typing import cast
 
 from agents import Agent, Model, RunConfig, Runner, Tool, set_tracing_disabled
-from agents.mcp import MCPServerStdio
+from agents.mcp import MCPServerStdio, MCPServerStdioParams
 from agents.testing import ModelCall, ModelStep, ScriptedModel, assistant_message, function_call
 
 import script
@@ -33,7 +34,8 @@ async def main() -> None:
         tools: list[Tool] = []
         for member in team.SUB_AGENTS:
             # One server for each sub-agent, under its own grant.
-            server = MCPServerStdio({**member.grant()}, client_session_timeout_seconds=120)
+            granted = cast(MCPServerStdioParams, member.grant())
+            server = MCPServerStdio(granted, client_session_timeout_seconds=120)
             agent = Agent(
                 name=member.name,
                 instructions=member.job,

@@ -74,6 +74,26 @@ fn a_refusal_is_logged_and_its_remedy_can_be_called_as_it_stands() {
 }
 
 #[test]
+fn agents_talk_and_work_on_a_task_through_tools() {
+    let world = World::direct(Options::generated(3));
+    let giver = world.grant(READONLY, "giver", &["--depth", "1", "--may-delegate", "helper"]);
+    let helper =
+        world.grant(READONLY, "helper", &["--commands", "count", "--accept-tasks-from", "giver"]);
+    let [mut giver, mut helper] = [giver, helper]
+        .map(|handle| Client::start(world.holder(&handle, READONLY.executable, &["mcp"])));
+    let task = giver
+        .ok("agent-delegate", json!({"name": "helper", "text": "--text", "role": "readonly"}))["id"]
+        .clone();
+    assert_eq!(helper.ok("agent-inbox", json!({}))["items"][0]["text"], "--text");
+    helper.ok("agent-accept", json!({"id": task}));
+    helper.fails("list", json!({}), "grant");
+    assert_eq!(helper.ok("list", json!({"task": task}))["messages"].as_array().unwrap().len(), 3);
+    assert!(helper.tools()[0]["inputSchema"]["properties"]["task"].is_object());
+    helper.ok("agent-answer", json!({"id": task, "text": "Three"}));
+    assert_eq!(giver.ok("agent-inbox", json!({}))["items"][0]["text"], "Three");
+}
+
+#[test]
 fn a_server_outlives_its_broker() {
     let world = World::direct(Options::empty());
     let handle = world.grant(READONLY, "reader", &[]);

@@ -19,22 +19,23 @@ pub fn describe(command: &clap::Command) -> Value {
     json!({"name": command.get_name(), "description": about, "input": input(command, |_| true)})
 }
 
-/// The chosen arguments by their ids: long flags with `_` for `-`.
-pub fn input(command: &clap::Command, chosen: impl Fn(&Arg) -> bool) -> Value {
+/// The long flag with `_` for `-`, or the name of a positional argument.
+pub(crate) fn name(arg: &Arg) -> String {
+    arg.get_long().unwrap_or(arg.get_id().as_str()).replace('-', "_")
+}
+
+pub(crate) fn input(command: &clap::Command, chosen: impl Fn(&Arg) -> bool) -> Value {
     let arguments: Vec<_> =
         command.get_arguments().filter(|arg| !arg.is_hide_set() && chosen(arg)).collect();
-    let properties: Map<_, _> =
-        arguments.iter().map(|arg| (arg.get_id().to_string(), property(arg))).collect();
-    let required: Vec<_> = arguments
-        .iter()
-        .filter(|arg| arg.is_required_set())
-        .map(|arg| arg.get_id().as_str())
-        .collect();
-    let positional: Vec<_> = arguments
-        .iter()
-        .filter(|arg| arg.is_positional())
-        .map(|arg| arg.get_id().as_str())
-        .collect();
+    let mut properties = Map::new();
+    for arg in &arguments {
+        // A command's own TEXT comes before the common --text, and keeps the name.
+        properties.entry(name(arg)).or_insert_with(|| property(arg));
+    }
+    let names = |holds: fn(&Arg) -> bool| -> Vec<_> {
+        arguments.iter().filter(|arg| holds(arg)).map(|arg| name(arg)).collect()
+    };
+    let (required, positional) = (names(Arg::is_required_set), names(Arg::is_positional));
     json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false, "x-positional": positional})
 }
 

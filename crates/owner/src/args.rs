@@ -43,6 +43,15 @@ pub(crate) enum OwnerCommand {
     Verify(VerifyArgs),
     /// Show the roles and a grant at work on the emulator; needs no account
     Demo,
+    /// Serve a manager's commands as MCP tools; only under a grant
+    Mcp,
+    /// Describe the commands as JSON Schema, for programs
+    Schema {
+        /// Only this command
+        command: Option<String>,
+    },
+    /// Print an Agent Skills file for a manager
+    Skill,
     /// Print a completion script for a shell
     Completions {
         /// The shell
@@ -69,6 +78,9 @@ const EXAMPLES: &[(&str, &str)] = &[
     ("pause", "&& gmail-roles log --since 10m"),
     ("resume", ""),
     ("demo", ""),
+    ("mcp", ""),
+    ("schema", "grant"),
+    ("skill", "> SKILL.md"),
     ("completions", "zsh"),
 ];
 

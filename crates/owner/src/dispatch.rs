@@ -16,9 +16,9 @@ use crate::args::{NAME, OwnerCommand, command_line};
 use crate::link::serve;
 use crate::manage::manage;
 use crate::program::Console;
-use crate::render;
 use crate::review::review;
 use crate::run::run;
+use crate::{describe, render, tools};
 
 /// Returns the exit code.
 pub(crate) fn dispatch(command: OwnerCommand, handlers: Handlers, console: &Console) -> Result<u8> {
@@ -50,6 +50,12 @@ pub(crate) fn dispatch(command: OwnerCommand, handlers: Handlers, console: &Cons
             let show = |text: &str| if console.json { Ok(()) } else { print(text) };
             console.show(gmail_roles_demo::run(&show)?, |_| String::new())
         }
+        OwnerCommand::Mcp => tools::serve(handlers).map(|()| 0),
+        OwnerCommand::Schema { command } => {
+            let described = describe::schema(command.as_deref())?;
+            print(json_line(&console.envelope.success(&described))).map(|()| 0)
+        }
+        OwnerCommand::Skill => print(describe::skill()).map(|()| 0),
         OwnerCommand::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut command_line(), NAME, &mut script);

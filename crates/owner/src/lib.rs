@@ -1,6 +1,7 @@
 //! `gmail-roles`: the tool of the owner and, with a grant's handle, of managers.
 
 mod args;
+mod describe;
 mod dispatch;
 mod link;
 mod manage;
@@ -8,6 +9,7 @@ mod program;
 mod render;
 mod review;
 mod run;
+mod tools;
 
 pub use args::command_line;
 pub use gmail_roles_engine::Handlers;

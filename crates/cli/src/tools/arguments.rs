@@ -16,20 +16,22 @@ pub fn argument_list(
 ) -> Result<Vec<String>> {
     let tool = command.get_name();
     let offered: Vec<_> = command.get_arguments().filter(|arg| offered(arg)).collect();
-    if let Some(name) = given.keys().find(|name| !offered.iter().any(|arg| arg.get_id() == *name)) {
+    if let Some(name) =
+        given.keys().find(|name| !offered.iter().any(|arg| schema::name(arg) == **name))
+    {
         let shown = offered.iter().filter(|arg| !arg.is_hide_set());
         return Err(Failure::usage(format!(
             "`{tool}` has no argument '{:.60}'. It has: {}.",
             printable(name),
-            shown.map(|arg| arg.get_id().as_str()).collect::<Vec<_>>().join(", ")
+            shown.map(|arg| schema::name(arg)).collect::<Vec<_>>().join(", ")
         )));
     }
     let (mut list, mut positional) = (vec![tool.to_owned()], Vec::new());
     let (mut skipped, mut needs_separator) = (None, false);
     for arg in offered {
-        let name = arg.get_id();
-        let values = values(arg, given.get(name.as_str()).unwrap_or(&Value::Null))?;
-        match (arg.get_long(), skipped) {
+        let name = schema::name(arg);
+        let values = values(arg, given.get(&name).unwrap_or(&Value::Null))?;
+        match (arg.get_long(), &skipped) {
             _ if values.is_empty() && arg.is_required_set() => {
                 return Err(Failure::usage(format!("`{tool}` needs the argument `{name}`.")));
             }
@@ -76,7 +78,7 @@ fn values(arg: &Arg, given: &Value) -> Result<Vec<String>> {
     };
     texts.ok_or_else(|| {
         let wanted = if item.is_some() { format!("array of {kind}") } else { kind.to_owned() };
-        Failure::usage(format!("`{}` must be of the type {wanted}.", arg.get_id()))
+        Failure::usage(format!("`{}` must be of the type {wanted}.", schema::name(arg)))
     })
 }
 

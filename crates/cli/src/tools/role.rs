@@ -159,7 +159,7 @@ fn is_tool(word: Word) -> bool {
 }
 
 fn is_argument(arg: &Arg) -> bool {
-    !matches!(arg.get_id().as_str(), "json" | "jsonl" | "text")
+    !matches!(arg.get_long(), Some("json" | "jsonl" | "text"))
 }
 
 fn effect(word: Word) -> Effect {
