@@ -16,7 +16,7 @@ try() {
   done
   mkdir "$prefix/home"
   (cd "$prefix/home" && env -i HOME="$PWD" PATH=/usr/bin:/bin "$prefix/bin/gmail-roles" demo >demo.txt)
-  grep -q "does not permit" "$prefix/home/demo.txt"
+  grep -q "403 Forbidden" "$prefix/home/demo.txt"
   echo "ok: $1"
 }
 
