@@ -14,6 +14,7 @@ use gmail_roles_view::{
 use crate::gaps::Gaps;
 
 const MAX_IDS: usize = 1_000;
+const SNIPPET_CHARS: usize = 200;
 
 pub(crate) async fn read(args: &ReadArgs, view: &dyn View, sink: &dyn Sink) -> Result<Reply> {
     let ids = distinct(&args.ids)?;
@@ -130,9 +131,12 @@ async fn attached_mail(view: &dyn View, id: &MessageId, part: &str) -> Result<Op
 }
 
 fn full_row(message: &Message, labels: &Labels, window: &Window, keep_quotes: bool) -> FullRow {
+    let mut row = row(message, labels);
     let body = || {
         let content = content(&message.payload);
         let text = if keep_quotes { content.body } else { strip_quotes(&content.body) };
+        // Gmail's own snippet may hold text that the body leaves out as hidden.
+        row.snippet = clean_line(&text.chars().take(SNIPPET_CHARS).collect::<String>());
         let mut body = Body {
             body: text.chars().skip(window.offset).collect(),
             truncated: content.truncated,
@@ -146,11 +150,12 @@ fn full_row(message: &Message, labels: &Labels, window: &Window, keep_quotes: bo
         }
         body
     };
+    let content = (!window.headers_only).then(body);
     FullRow {
-        row: row(message, labels),
+        row,
         reply_to: message.payload.addresses("Reply-To"),
         list_unsubscribe: message.payload.header("List-Unsubscribe").map(clean_line),
-        content: (!window.headers_only).then(body),
+        content,
     }
 }
 
