@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 
+use gmail_roles_core::grammar::mistyped_option;
 use gmail_roles_core::{Action, Failure, Role, Word};
 
 use crate::broker::under_grant;
@@ -27,6 +28,7 @@ pub(crate) fn with_remedy(
     let can_be_asked = word.action().is_some()
         || matches!(word, Word::AgentNotify | Word::AgentConsult | Word::AgentDelegate);
     match &*failure.reason {
+        "usage" => mistyped_option(word, arguments).unwrap_or(failure),
         "role" if !under_grant() => {
             failure.and("Ask whoever gave you this task for a broader role.")
         }

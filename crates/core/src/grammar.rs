@@ -83,6 +83,19 @@ pub fn parse_requested(arguments: &[String]) -> Result<(Command, Options)> {
     Ok((Command::from_arg_matches(&matches).map_err(usage)?, options))
 }
 
+/// A query may start with a dash, so in `list --maxx 3` the mistyped option passes for the query
+/// and its value gets the blame. This finds the option. `arguments` start at the command word.
+pub fn mistyped_option(word: Word, arguments: &[OsString]) -> Option<Failure> {
+    let command = complete(commands().find_subcommand(word.name())?.clone(), word, "");
+    let strict = command.mut_args(|argument| match argument.is_positional() {
+        true => argument.allow_hyphen_values(false),
+        false => argument,
+    });
+    let error = strict.try_get_matches_from(arguments).err()?;
+    let is_long_option = error.get(ContextKind::InvalidArg)?.to_string().starts_with("--");
+    (error.kind() == ErrorKind::UnknownArgument && is_long_option).then(|| usage(error))
+}
+
 /// Clap's explanation on one line.
 #[expect(clippy::needless_pass_by_value, reason = "made for map_err")]
 pub fn usage(error: clap::Error) -> Failure {
@@ -99,6 +112,12 @@ pub fn usage(error: clap::Error) -> Failure {
     if error.kind() == ErrorKind::UnknownArgument && error.get(ContextKind::SuggestedArg).is_none()
     {
         message = message.split(" tip:").next().unwrap_or_default().to_owned();
+        if error
+            .get(ContextKind::InvalidArg)
+            .is_some_and(|stray| !stray.to_string().starts_with('-'))
+        {
+            message.push_str("; a query or other value of several words needs quotes");
+        }
     }
     Failure::usage(format!(
         "{}. `--help` after the command shows its options and an example.",

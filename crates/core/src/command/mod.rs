@@ -105,7 +105,9 @@ fn positive_seconds(text: &str) -> Result<Seconds, &'static str> {
 /// Text may start with a dash, but a value that is exactly a flag is a forgotten value:
 /// `--subject $EMPTY --dry-run` must not send.
 fn free_text(text: &str) -> Result<String, &'static str> {
-    let flag = text.strip_prefix("--").is_some_and(|name| {
+    let flag = text.strip_prefix("--").is_some_and(|option| {
+        let valued = option.split_once('=').filter(|_| !option.contains(char::is_whitespace));
+        let name = valued.map_or(option, |(name, _)| name);
         name.starts_with(|c: char| c.is_ascii_lowercase())
             && name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-')
     });
