@@ -2,17 +2,21 @@
 
 #![allow(dead_code, unused_imports, unreachable_pub, reason = "each suite uses its own part")]
 
+mod judging;
 mod run;
 mod world;
 
 pub use gmail_roles_emulator::{Emulator, Fault, FaultKind, Options};
+pub use judging::{column, emails, says, words};
 pub use run::{Call, Run, Running};
 pub use world::{ADMIN, MODIFY, OWNER, READONLY, ROLES, Role, World, through_broker};
 
 /// A plain message to the mailbox.
 pub fn letter(from: &str, subject: &str, body: &str) -> String {
     let id = fastrand::u64(..);
-    format!("From: {from}\r\nTo: me@example.com\r\nSubject: {subject}\r\nMessage-ID: <{id}@example.com>\r\n\r\n{body}\r\n")
+    format!(
+        "From: {from}\r\nTo: me@example.com\r\nSubject: {subject}\r\nMessage-ID: <{id}@example.com>\r\n\r\n{body}\r\n"
+    )
 }
 
 /// The folder of other people's test data.

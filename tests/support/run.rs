@@ -24,10 +24,19 @@ impl Call {
     }
 
     pub fn spawn(mut self) -> Running {
-        let mut child = self.command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut child = self
+            .command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
         let mut stdin = child.stdin.take().unwrap();
         std::thread::spawn(move || stdin.write_all(&self.input));
-        Running { child: Some(child), arguments: format!("{:?}", self.command.get_args().collect::<Vec<_>>()) }
+        Running {
+            child: Some(child),
+            arguments: format!("{:?}", self.command.get_args().collect::<Vec<_>>()),
+        }
     }
 
     pub fn run(self) -> Run {
@@ -51,9 +60,15 @@ impl Running {
     }
 
     pub fn wait(mut self) -> Run {
-        let Output { status, stdout, stderr } = self.child.take().unwrap().wait_with_output().unwrap();
+        let Output { status, stdout, stderr } =
+            self.child.take().unwrap().wait_with_output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        Run { code: status.code(), stdout: text(stdout), stderr: text(stderr), arguments: std::mem::take(&mut self.arguments) }
+        Run {
+            code: status.code(),
+            stdout: text(stdout),
+            stderr: text(stderr),
+            arguments: std::mem::take(&mut self.arguments),
+        }
     }
 }
 

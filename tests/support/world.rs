@@ -18,8 +18,10 @@ pub struct Role {
     pub executable: &'static str,
 }
 
-pub const READONLY: Role = Role { name: "readonly", executable: env!("CARGO_BIN_EXE_gmail-readonly") };
-pub const MODIFY: Role = Role { name: "modify_no_delete", executable: env!("CARGO_BIN_EXE_gmail-modify-no-delete") };
+pub const READONLY: Role =
+    Role { name: "readonly", executable: env!("CARGO_BIN_EXE_gmail-readonly") };
+pub const MODIFY: Role =
+    Role { name: "modify_no_delete", executable: env!("CARGO_BIN_EXE_gmail-modify-no-delete") };
 pub const ADMIN: Role = Role { name: "admin", executable: env!("CARGO_BIN_EXE_gmail-admin") };
 pub const ROLES: [Role; 3] = [READONLY, MODIFY, ADMIN];
 pub const OWNER: &str = env!("CARGO_BIN_EXE_gmail-roles");
@@ -58,7 +60,9 @@ impl World {
     pub fn direct(options: Options) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let (home, work) = (folder.path().join("state"), folder.path().join("work"));
-        [&work, &folder.path().join("user")].iter().for_each(|path| std::fs::create_dir(path).unwrap());
+        [&work, &folder.path().join("user")]
+            .iter()
+            .for_each(|path| std::fs::create_dir(path).unwrap());
         let gmail = Emulator::start(options).unwrap();
         gmail.write_credentials(&home, "default").unwrap();
         Self { broker: Mutex::default(), handles: None, gmail, home, work, folder }
@@ -67,14 +71,26 @@ impl World {
     /// Any program, in an environment that holds nothing of the developer's.
     pub fn program(&self, program: impl AsRef<Path>, arguments: &[&str]) -> Call {
         let mut command = Command::new(program.as_ref());
-        command.args(arguments).current_dir(&self.work).env_clear().env("PATH", std::env::var_os("PATH").unwrap());
-        command.env("HOME", self.folder.path().join("user")).env("GMAIL_ROLES_HOME", &self.home).env("TZ", "UTC");
+        command
+            .args(arguments)
+            .current_dir(&self.work)
+            .env_clear()
+            .env("PATH", std::env::var_os("PATH").unwrap());
+        command
+            .env("HOME", self.folder.path().join("user"))
+            .env("GMAIL_ROLES_HOME", &self.home)
+            .env("TZ", "UTC");
         Call { command, input: Vec::new() }
     }
 
     pub fn call(&self, role: Role, arguments: &[&str]) -> Call {
         let Some(handles) = &self.handles else { return self.program(role.executable, arguments) };
-        let handle = handles.lock().unwrap().entry(role.name).or_insert_with(|| self.grant_whole(role)).clone();
+        let handle = handles
+            .lock()
+            .unwrap()
+            .entry(role.name)
+            .or_insert_with(|| self.grant_whole(role))
+            .clone();
         self.holder(&handle, role.executable, arguments)
     }
 
@@ -89,20 +105,25 @@ impl World {
 
     /// An executable under a grant.
     pub fn holder(&self, handle: &str, executable: &str, arguments: &[&str]) -> Call {
-        self.program(executable, arguments).env("GMAIL_ROLES_GRANT", handle).env("GMAIL_ROLES_SOCKET", self.socket())
+        self.program(executable, arguments)
+            .env("GMAIL_ROLES_GRANT", handle)
+            .env("GMAIL_ROLES_SOCKET", self.socket())
     }
 
     /// The owner's `grant`; returns the handle.
     pub fn grant(&self, role: Role, name: &str, limits: &[&str]) -> String {
         self.socket();
-        let granted = self.owner(&[&["grant", "--role", role.name, "--to", name], limits].concat()).ok();
+        let granted =
+            self.owner(&[&["grant", "--role", role.name, "--to", name], limits].concat()).ok();
         granted["grant"]["handle"].as_str().unwrap().to_owned()
     }
 
     fn grant_whole(&self, role: Role) -> String {
         let identity = self.program(role.executable, &["whoami"]).run().ok();
         let words = identity["commands"].as_array().unwrap().iter().filter_map(Value::as_str);
-        let mail: Vec<_> = words.filter(|word| !["whoami", "schema", "skill", "mcp", "completions"].contains(word)).collect();
+        let mail: Vec<_> = words
+            .filter(|word| !["whoami", "schema", "skill", "mcp", "completions"].contains(word))
+            .collect();
         let caps = "modify=unlimited,delete=unlimited,send=unlimited";
         self.grant(role, role.name, &["--commands", &mail.join(","), "--cap", caps, "--all-drafts"])
     }
@@ -113,7 +134,9 @@ impl World {
         let (_, socket) = broker.get_or_insert_with(|| {
             let (mut running, mut line) = (self.program(OWNER, &["serve"]).spawn(), String::new());
             BufReader::new(running.child().stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
-            let Ok(ready) = serde_json::from_str::<Value>(&line) else { panic!("no broker: {:?}", running.wait()) };
+            let Ok(ready) = serde_json::from_str::<Value>(&line) else {
+                panic!("no broker: {:?}", running.wait())
+            };
             (running, ready["socket"].as_str().unwrap().to_owned())
         });
         socket.clone()
