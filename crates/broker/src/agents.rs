@@ -15,7 +15,10 @@ use crate::ledger::{Item, ItemKind, ItemState, Ledger, Tenure, new_id};
 
 const MAX_TEXT_BYTES: usize = 16 << 10;
 const MAX_WAITING_FROM_ONE_SENDER: usize = 50;
+/// Else an agent could fill an inbox, and shut others out of it, through children of its own.
+const MAX_WAITING_FROM_ONE_BRANCH: usize = 200;
 const MAX_WAITING: usize = 1_000;
+const MAX_ANSWERS_DUE: usize = 1_000;
 
 pub(crate) fn check_text(text: &str) -> Result<()> {
     if text.len() > MAX_TEXT_BYTES {
@@ -106,25 +109,60 @@ pub(crate) async fn deliver(
         _ => None,
     };
     context.broker.amend(|ledger| {
-        let (sender, receiver) = (ledger.live_grant(&footing.sender.id)?.id, receiver(ledger, footing, right, name)?.id);
-        let (from_sender, in_all) = ledger.backlog(&sender, &receiver)?;
-        if from_sender >= MAX_WAITING_FROM_ONE_SENDER || in_all >= MAX_WAITING {
-            let message = format!(
-                "Too much waits for '{name}': at most {MAX_WAITING_FROM_ONE_SENDER} items from one agent and {MAX_WAITING} in all. \
-                 Wait until it has read or answered."
-            );
-            return Err(Failure::too_many(from_sender, message));
-        }
+        let sender = ledger.live_grant(&footing.sender.id)?;
+        let receiver = receiver(ledger, footing, right, name)?;
+        check_room(ledger, &sender, &receiver, kind)?;
+        let (sender, receiver) = (sender.id, receiver.id);
         let id = new_id(if kind == ItemKind::Task { "task" } else { "msg" })?;
         let task_name: Name = id.parse().map_err(Failure::internal)?;
-        let task = application.map(|application| application.enter(context, ledger, footing.authority, &task_name, &Tenure::Task));
+        let task = application.map(|application| {
+            application.enter(context, ledger, footing.authority, &task_name, &Tenure::Task)
+        });
         let task_grant = task.transpose()?.map(|grant| grant.id);
         let state = if kind == ItemKind::Notify { ItemState::Told } else { ItemState::Open };
-        ledger.post(&Item { id: id.clone(), kind, sender, receiver, state, seen: false, answers: None, task_grant, text: text.clone() })?;
+        ledger.post(&Item {
+            id: id.clone(),
+            kind,
+            sender,
+            receiver,
+            state,
+            seen: false,
+            answers: None,
+            task_grant,
+            text: text.clone(),
+        })?;
         context.about(Some(&id), name.as_str());
         let reply = Reply::of(Posted { id });
         also(ledger, &reply).map(|()| reply)
     })
+}
+
+fn check_room(ledger: &Ledger, sender: &Grant, receiver: &Grant, kind: ItemKind) -> Result<()> {
+    let waiting = ledger.backlog(&receiver.id)?;
+    let own = waiting.iter().filter(|from| **from == sender.lineage).count();
+    // The branch starts at the sender's first ancestor that is not also the receiver's.
+    let mut ancestors = sender.lineage.match_indices('/').map(|(end, _)| &sender.lineage[..=end]);
+    let from_branch = ancestors
+        .find(|ancestor| !receiver.lineage.starts_with(ancestor))
+        .map_or(0, |branch| waiting.iter().filter(|from| from.starts_with(branch)).count());
+    if own >= MAX_WAITING_FROM_ONE_SENDER
+        || from_branch >= MAX_WAITING_FROM_ONE_BRANCH
+        || waiting.len() >= MAX_WAITING
+    {
+        let message = format!(
+            "Too much waits for '{}': at most {MAX_WAITING_FROM_ONE_SENDER} items from one agent, \
+             {MAX_WAITING_FROM_ONE_BRANCH} from its branch and {MAX_WAITING} in all. Wait until it has read or answered.",
+            receiver.name
+        );
+        return Err(Failure::too_many(own, message));
+    }
+    if kind != ItemKind::Notify
+        && let due @ MAX_ANSWERS_DUE.. = ledger.answers_due(&sender.id)?
+    {
+        let message = format!("{due} answers are unread or to come. Take them with `agent-inbox`.");
+        return Err(Failure::too_many(due, message));
+    }
+    Ok(())
 }
 
 /// No right, no such agent and no consent all get the same answer.

@@ -4,7 +4,8 @@ use gmail_roles_core::plan::{Origin, Plan, Selection};
 use gmail_roles_core::{MessageId, Result};
 use gmail_roles_view::{Depth, View, history_since, probe};
 
-/// Says what has changed. `view` is the approver's; `whole` tells of changes that it may not see.
+/// Says what has changed. `view` is the asker's, so mail that has since been hidden from it is gone;
+/// `whole` tells of changes that it may not see.
 pub(super) async fn staleness(
     plan: &Plan,
     view: &dyn View,

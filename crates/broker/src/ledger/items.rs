@@ -86,12 +86,22 @@ impl Ledger {
         self.items(&format!("receiver = ? AND {WAITING}"), [receiver])
     }
 
-    /// How many items wait for the receiver: from this sender, and in all.
-    pub(crate) fn backlog(&self, sender: &str, receiver: &str) -> Result<(usize, usize)> {
+    /// The sender's lineage for each notice, question and task that waits for the receiver.
+    pub(crate) fn backlog(&self, receiver: &str) -> Result<Vec<String>> {
         let sql = format!(
-            "SELECT coalesce(sum(sender = ?), 0), count(*) FROM items WHERE receiver = ? AND kind != 'answer' AND {WAITING}"
+            "SELECT (SELECT lineage FROM grants WHERE id = sender) FROM items
+             WHERE receiver = ? AND kind != 'answer' AND {WAITING}"
         );
-        Ok(self.0.rows(&sql, [sender, receiver], |row| row.try_into())?.pop().unwrap_or_default())
+        self.0.rows(&sql, [receiver], |row| row.get(0))
+    }
+
+    /// Its unread answers, and its questions and tasks that will each bring one.
+    pub(crate) fn answers_due(&self, grant: &str) -> Result<usize> {
+        let sql = format!(
+            "SELECT count(*) FROM items
+             WHERE (receiver = ?1 AND kind = 'answer' AND NOT seen) OR (sender = ?1 AND {OPEN})"
+        );
+        Ok(self.0.value(&sql, [grant])?.unwrap_or(0))
     }
 
     pub(crate) fn post(&self, item: &Item) -> Result<()> {
@@ -155,6 +165,8 @@ impl Ledger {
         )?;
         open.iter().try_for_each(|item| {
             self.close(item, ItemState::Ended, "A grant ended before this was answered.", state)
-        })
+        })?;
+        // Nobody can read these any more, and they may quote mail.
+        self.0.execute("UPDATE items SET text = '' WHERE receiver = ?", [grant]).map(drop)
     }
 }

@@ -104,6 +104,19 @@ impl Ledger {
         self.requests("requests.state = ? ->> '$'", [Json(state)])
     }
 
+    /// One whose id starts so, and which has run or still may.
+    pub(crate) fn open_or_approved(&self, prefix: &str) -> Result<Option<Request>> {
+        let condition =
+            "id > ?1 AND id < ?1 || '~' AND requests.state IN ('pending', 'running', 'approved')";
+        Ok(self.requests(condition, [prefix])?.pop())
+    }
+
+    pub(crate) fn bytes_of_open_requests(&self, lineage: &str) -> Result<usize> {
+        let sql = "SELECT coalesce(sum(octet_length(shown) + octet_length(work)), 0) FROM requests
+                   WHERE state = 'pending' AND lineage >= ?1 AND lineage < ?1 || '~'";
+        Ok(self.0.value(sql, [lineage])?.unwrap_or(0))
+    }
+
     pub(crate) fn add_request(
         &self,
         request: &Request,
@@ -137,6 +150,11 @@ impl Ledger {
             .value("SELECT shown FROM requests WHERE id = ?", [id])?
             .map(|Json(shown)| shown)
             .unwrap_or_default())
+    }
+
+    pub(crate) fn set_shown(&self, id: &str, shown: &Value) -> Result<()> {
+        let sql = "UPDATE requests SET shown = ? WHERE id = ?";
+        self.0.execute(sql, params![Json(shown), id]).map(drop)
     }
 
     /// `None` once it is settled.

@@ -2,6 +2,7 @@
 
 mod grants;
 mod journal;
+mod margin;
 mod requests;
 
 use gmail_roles_core::command::ManageCommand;
