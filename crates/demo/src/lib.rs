@@ -1,5 +1,6 @@
 //! The demo: the real executables against the emulator. A wrong outcome fails it.
 
+mod approval;
 mod compromised;
 mod manager;
 mod mistake;
@@ -29,6 +30,7 @@ const SCENARIOS: &[Scenario] = &[
     organiser::SCENARIO,
     compromised::SCENARIO,
     mistake::SCENARIO,
+    approval::SCENARIO,
 ];
 
 /// Hands each piece of text to `show` as it is ready, and returns the same facts as fields.
