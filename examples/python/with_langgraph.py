@@ -4,7 +4,7 @@ import asyncio
 import uuid
 from collections.abc import Sequence
 from contextlib import AsyncExitStack
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import langsmith
 from langchain.agents import create_agent
@@ -12,7 +12,7 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 from langchain_core.outputs import ChatGeneration, ChatResult
 from langchain_core.tools import BaseTool, tool
-from langchain_mcp_adapters.sessions import create_session
+from langchain_mcp_adapters.sessions import StdioConnection, create_session
 from langchain_mcp_adapters.tools import load_mcp_tools
 
 import script
@@ -61,8 +61,8 @@ async def main() -> None:
         tools = []
         for member in team.SUB_AGENTS:
             # One server for each sub-agent, under its own grant.
-            server = create_session({"transport": "stdio", **member.grant()})
-            session = await servers.enter_async_context(server)
+            server = cast(StdioConnection, {"transport": "stdio", **member.grant()})
+            session = await servers.enter_async_context(create_session(server))
             await session.initialize()
             tools.append(as_tool(member, await load_mcp_tools(session)))
         print(await ask("manager", team.MANAGER, tools, team.TASK))
