@@ -48,6 +48,17 @@ class Command:
     def ms(self) -> float:
         return timed(self.run)
 
+    def bare_ms(self) -> float:
+        """Without `subprocess` and its pipes, which would be a good part of a start-up."""
+        with Path(os.devnull).open("wb") as null:
+            mute = [(os.POSIX_SPAWN_DUP2, null.fileno(), output) for output in (1, 2)]
+            start = time.perf_counter()
+            pid = os.posix_spawn(self.words[0], list(self.words), self.env, file_actions=mute)
+            status = os.waitpid(pid, 0)[1]
+            elapsed = time.perf_counter() - start
+        require(os.waitstatus_to_exitcode(status) == self.exit_code, str(self.words))
+        return elapsed * 1000
+
     def weighed(self) -> tuple[bytes, float]:
         """Its output and peak MiB. A child of Python would inherit Python's own peak."""
         out, err = Command(["time", "-f", "%M", *self.words], self.env).run()

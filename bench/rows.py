@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import peers
 from bare import Bare
-from rig import IN_FLIGHT, LATENCY_MS, Command, Rig, Row, medians, require, timed
+from rig import IN_FLIGHT, Command, Rig, Row, medians, require, timed
 
 ROUNDS = 9
 GWS_ROUND_TRIPS = 11
@@ -55,7 +55,8 @@ def listing(rig: Rig) -> Iterator[Row]:
         3, lambda: timed(lambda: bare.singly(10, stub)), lambda: timed(lambda: bare.singly(10))
     )
     # We reach the emulator without TLS, so gws is not charged for it either.
-    gws_ms = max(stubbed_ms - max(with_tls - without, 0), GWS_ROUND_TRIPS * LATENCY_MS)
+    floor_ms = without / 10 * GWS_ROUND_TRIPS
+    gws_ms = min(stubbed_ms, max(stubbed_ms - (with_tls - without), floor_ms))
     stub_ms = stubbed_ms - gws_ms
     yield Row(
         "list 100, cold",
@@ -110,7 +111,7 @@ def startup(rig: Rig) -> Iterator[Row]:
     version = rig.command("gmail-readonly", "--version")
     refusal = replace(rig.command("gmail-readonly", "send"), exit_code=6)
     gws = Command([peers.GWS, "--version"], rig.env)
-    *ours, gws_ms = medians(300, version.ms, refusal.ms, gws.ms)
+    *ours, gws_ms = medians(300, version.bare_ms, refusal.bare_ms, gws.bare_ms)
     for work, ms in zip(["`--version`", "a refusal"], ours, strict=True):
         figure = f"{ms / gws_ms:.2f}: {ms:.2f} ms; gws {gws_ms:.2f} ms"
         yield Row(work, "0.5 of gws's start-up", figure, ms <= 0.5 * gws_ms)
