@@ -53,7 +53,7 @@ class Command:
         with Path(os.devnull).open("wb") as null:
             mute = [(os.POSIX_SPAWN_DUP2, null.fileno(), output) for output in (1, 2)]
             start = time.perf_counter()
-            pid = os.posix_spawn(self.words[0], list(self.words), self.env, file_actions=mute)
+            pid = os.posix_spawn(self.words[0], tuple(self.words), self.env, file_actions=mute)
             status = os.waitpid(pid, 0)[1]
             elapsed = time.perf_counter() - start
         require(os.waitstatus_to_exitcode(status) == self.exit_code, str(self.words))
