@@ -74,10 +74,10 @@ impl Files {
 
     fn load_compose(&self, compose: &mut Compose) -> Result<()> {
         if let Some(path) = compose.body_file.take() {
-            compose.body = Some(self.read_text(&path)?);
+            compose.body = Some(self.read_body(&path)?);
         }
         if let Some(path) = compose.html_file.take() {
-            compose.html = Some(self.read_text(&path)?);
+            compose.html = Some(self.read_body(&path)?);
         }
         for path in std::mem::take(&mut compose.attach) {
             let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
@@ -93,6 +93,18 @@ impl Files {
             });
         }
         Ok(())
+    }
+
+    /// A program that failed earlier in a pipe leaves nothing, and that must not go out as a mail.
+    fn read_body(&self, path: &Path) -> Result<String> {
+        let text = self.read_text(path)?;
+        if text.trim().is_empty() {
+            return Err(Failure::usage(format!(
+                "'{}' is empty. For a message without text, give --body '' instead.",
+                shown(path)
+            )));
+        }
+        Ok(text)
     }
 
     fn read_text(&self, path: &Path) -> Result<String> {
