@@ -8,7 +8,7 @@ use gmail_roles_core::wire::FileName;
 use gmail_roles_core::{Blob, Failure, MessageId, Result};
 use gmail_roles_engine::Sink;
 use gmail_roles_mail::{Part, content, file_names, part_bytes};
-use gmail_roles_view::{Depth, Message, PAGE_SIZE, View, all_ids, bulk_search, fill_page, search};
+use gmail_roles_view::{Depth, Message, PAGE_SIZE, View, all_ids, bulk_search, search};
 
 use crate::gaps::Gaps;
 
@@ -17,8 +17,7 @@ const DOWNLOADS_AT_ONCE: usize = 20;
 
 pub(crate) async fn export(args: &ExportArgs, view: &dyn View, sink: &dyn Sink) -> Result<Reply> {
     let search = search(view, args.search.query.as_deref(), &args.search.filters).await?;
-    let matches =
-        fill_page(view, &search, None, args.max.map_or(usize::MAX, Into::into)).await?.ids;
+    let matches = view.page(&search, None, args.max.map_or(usize::MAX, Into::into)).await?.ids;
     let ids: Vec<_> = matches.into_iter().map(|found| found.id).collect();
     let file = |id: &MessageId| FileName { id: id.clone(), attachment: None };
     let mut wanted = Vec::new();
