@@ -8,7 +8,6 @@ only where loopback is the only one.
 
 import argparse
 import json
-import os
 import socket
 import subprocess
 import tempfile
@@ -113,7 +112,7 @@ def main() -> None:
         (folder / "seed.json").write_text(json.dumps(seed))
         client = {"installed": CLIENT, "emulator": endpoints}
         (folder / "client.json").write_text(json.dumps(client))
-        start = [os.path.abspath(arguments.emulate), "start", "-s", "google", "-p", str(PORT)]
+        start = [str(arguments.emulate.resolve()), "start", "-s", "google", "-p", str(PORT)]
         start += ["--seed", "seed.json"]
         with subprocess.Popen(start, cwd=folder, stdout=subprocess.DEVNULL) as server:
             try:

@@ -1,0 +1,65 @@
+//! The draft commands.
+
+use serde_json::json;
+
+use crate::messages::*;
+use crate::support::*;
+
+/// Shows first that the dry run changes nothing.
+fn write(world: &World, line: &str) -> serde_json::Value {
+    let plan = world.unchanged(|| world.typed(ADMIN, &format!("{line} --dry-run"))).ok();
+    assert_eq!(plan["dry_run"], true);
+    world.typed(ADMIN, line).ok()
+}
+
+#[test]
+fn an_update_keeps_everything_not_named_and_the_draft_is_sent_as_it_stands() {
+    let world = World::empty();
+    world.file("a.png", b"\x89PNG");
+    let line = "draft --to a@example.org --bcc b@example.org --from support@example.com --subject Grüße --body Old --attach a.png";
+    let draft = write(&world, line)["draft_id"].take();
+    assert_eq!(write(&world, &format!("draft-update {draft} --body New"))["draft_id"], draft);
+    let listed = world.typed(READONLY, "drafts").ok()["drafts"].take();
+    assert!(listed[0]["draft_id"] == draft && listed[0]["subject"] == "Grüße", "{listed}");
+    let stored = world.typed(READONLY, &format!("draft-read {draft}")).ok()["messages"][0].take();
+    assert!(
+        stored["body"] == "New" && stored["from"]["email"] == "support@example.com",
+        "{stored}"
+    );
+    assert!(world.gmail.sent().is_empty());
+
+    assert_eq!(emails(&write(&world, &format!("draft-send {draft}"))["bcc"]), ["b@example.org"]);
+    let (recipients, raw) = last_sent(&world);
+    assert_eq!(recipients, ["a@example.org", "b@example.org"]);
+    assert_eq!(files_of(&raw), [("a.png".to_owned(), b"\x89PNG".to_vec())]);
+    world.rejects(ADMIN, &format!("draft-send {draft}"), 5, "not_found");
+}
+
+#[test]
+fn an_update_can_clear_a_list_and_remove_a_file() {
+    let world = World::empty();
+    let id = with_files(&world, &[("a.bin", b"1"), ("b.bin", b"2")]);
+    let draft =
+        write(&world, &format!("draft --forward {id} --cc c@example.org"))["draft_id"].take();
+    world.rejects(ADMIN, &format!("draft-update {draft} --detach c.bin"), 5, "not_found");
+    assert_eq!(
+        write(&world, &format!("draft-update {draft} --cc '' --detach a.bin"))["cc"],
+        json!([])
+    );
+    let raw = world.gmail.raw(draft.as_str().unwrap()).unwrap();
+    assert_eq!(files_of(&raw), [("b.bin".to_owned(), b"2".to_vec())]);
+    says(&world.rejects(ADMIN, &format!("draft-send {draft}"), 2, "usage"), "recipient");
+}
+
+#[test]
+fn a_draft_can_reply_to_all_and_be_deleted() {
+    let world = World::sample();
+    let id = world.find("from:omar subject:launch");
+    let result = write(&world, &format!("draft --reply {id} --all --body Fine"));
+    assert_eq!(emails(&result["to"]), ["omar@example.org", "lena@example.org"]);
+    let cut = world.typed(READONLY, "drafts --max 1").ok();
+    assert!(cut["total"] == 2 && cut["drafts"][1].is_null(), "{cut}");
+    write(&world, &format!("draft-delete {}", result["draft_id"]));
+    world.typed(READONLY, &format!("draft-read {}", result["draft_id"])).fails(5, "not_found");
+    assert_eq!(world.gmail.snapshot().drafts.len(), 1);
+}

@@ -1,0 +1,22 @@
+//! Every mail command and option, on ordinary, odd and hostile mail.
+
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod answering;
+mod changes;
+mod drafts;
+mod hostile;
+mod labels;
+mod listing;
+mod messages;
+mod output;
+mod outside;
+mod properties;
+mod reading;
+mod recipes;
+mod saving;
+mod sending;
+mod targets;
