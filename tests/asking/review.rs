@@ -101,3 +101,14 @@ fn deleting_for_good_says_so_with_its_count_and_sample() {
     assert!(shown.contains("lena@example.org, \"Invoice\"\n"), "{shown}");
     assert!(shown.contains("in all: delete, on 2 messages; nothing can undo it"), "{shown}");
 }
+
+#[test]
+fn a_requested_task_is_shown_with_its_limits() {
+    let office = Office::new();
+    let task = "agent-delegate worker Go --role readonly --cap read=5 --expires 2h";
+    office.hire("agent readonly --hide-label Private").ask(task);
+    let shown = shown(&office);
+    for fact in ["hide label: \"Private\"", "cap: read=5", "expires: after 7200 seconds"] {
+        assert!(shown.contains(fact), "{shown}");
+    }
+}

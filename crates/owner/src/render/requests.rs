@@ -90,6 +90,10 @@ fn facts(name: &str, value: &Value) -> Vec<String> {
             let rest = "any limit not listed: as for a grant that you make".to_owned();
             limits.flat_map(|(name, value)| facts(name, value)).chain([rest]).collect()
         }
+        "cap" => titled(name, &|cap| inline(cap).replace(", ", "=")),
+        "expires" => titled(name, &|seconds| format!("after {} seconds", inline(seconds))),
+        "size" => titled(name, &|bytes| format!("{} bytes", inline(bytes))),
+        "commands" => vec![format!("commands: {}", inline(value))],
         "command" | "draft_id" | "agent" | "role" => titled(name, &inline),
         _ => titled(name, &quoted),
     }
