@@ -51,6 +51,9 @@ pub(crate) fn letter(command: &TalkCommand) -> Option<(&Letter, Right, ItemKind)
     }
 }
 
+/// Finds the receiver, if there is a right to reach it.
+type Reach<'a> = dyn Fn(&Ledger, Right, &FullName) -> Result<Option<Grant>> + 'a;
+
 /// On what footing a message goes out.
 pub(crate) struct Footing<'a> {
     /// Who speaks, and gets the answer.
@@ -58,8 +61,7 @@ pub(crate) struct Footing<'a> {
     pub(crate) account: &'a Name,
     /// A task runs under a child of this grant; without one the owner gives it.
     pub(crate) authority: Option<&'a Grant>,
-    /// Finds the receiver, if there is a right to reach it.
-    pub(crate) reach: &'a dyn Fn(&Ledger, Right, &FullName) -> Result<Option<Grant>>,
+    pub(crate) reach: &'a Reach<'a>,
 }
 
 pub(crate) async fn approach(
