@@ -15,7 +15,7 @@ use gmail_roles_state::{StateFolder, digest};
 use jiff::Timestamp;
 use tokio::sync::watch;
 
-use crate::grant::Grant;
+use crate::grant::{Grant, State};
 use crate::ledger::Ledger;
 
 /// Expiry announces itself to nobody, so a waiting call also looks this often.
@@ -47,6 +47,7 @@ impl Broker {
         closing: Stop,
     ) -> Result<Self> {
         let ledger = Ledger::open(&state)?;
+        ledger.check_whole(&state)?;
         crate::asking::close_interrupted(&ledger)?;
         let orphans = ledger.leased()?.into_iter().map(|grant| grant.id).collect();
         Ok(Self {
@@ -76,6 +77,10 @@ impl Broker {
         let outcome = self.ledger(|ledger| ledger.transact(|| work(ledger)))?;
         self.news.send_replace(());
         Ok(outcome)
+    }
+
+    pub(crate) fn end_lease(&self, id: &str) -> Result<()> {
+        self.amend(|ledger| ledger.end(&ledger.grant(id)?, State::Ended).map(drop))
     }
 
     /// Looks until `look` says that the wait is over, or the time is up. Returns its last answer.

@@ -117,7 +117,7 @@ impl Context<'_> {
                 "The executable refused it.",
             )),
             Call::Lease { to, offer } => granting::lease(self, caller.as_ref(), to, &offer).await,
-            Call::Renew { grant } => granting::renew(self, caller.as_ref(), &grant).await,
+            Call::Renew { grant } => granting::renew(self, caller.as_ref(), &grant),
             Call::Manage(command) => self.manage(caller.as_ref(), command).await,
         }
     }
@@ -178,7 +178,7 @@ impl Context<'_> {
                 gmail_roles_undo::log(state, &args, &self.standpoint(caller, &args.operations)?)
             }
             ManageCommand::Undo(args) => {
-                let checker = caller.map(|holder| UndoChecker { broker: self.broker, holder });
+                let checker = caller.map(|holder| UndoChecker { context: self, holder });
                 let undoer = Undoer {
                     state,
                     handlers: self.broker.handlers,

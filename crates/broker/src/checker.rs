@@ -1,17 +1,21 @@
 //! The check of each plan against a grant.
 
 use async_trait::async_trait;
+use gmail_roles_core::command::Options;
 use gmail_roles_core::plan::{Origin, Outgoing, Plan};
 use gmail_roles_core::result::Reply;
 use gmail_roles_core::text::printable;
-use gmail_roles_core::{Address, Label, Limit, Result};
+use gmail_roles_core::{Address, Label, Limit, Result, Word};
 use gmail_roles_engine::Guard;
 use gmail_roles_mail::message_ids;
 use gmail_roles_view::{Depth, Message, View};
 
 use crate::broker::Broker;
-use crate::grant::{Grant, cost};
+use crate::calls::Context;
+use crate::grant::{Grant, Limits, cost};
 use crate::ledger::Ledger;
+use crate::mail::Desk;
+use crate::narrow::ThreadJudge;
 
 pub(crate) struct Checker<'a> {
     pub(crate) broker: &'a Broker,
@@ -73,9 +77,12 @@ impl Guard for Checker<'_> {
 fn check_labels(grant: &Grant, plan: &Plan, ledger: &Ledger) -> Result<()> {
     let limits = grant.limits();
     let relabel = plan.relabel();
+    // Leaving the inbox is what `trash` and `spam` mean; leaving Trash is not what `modify` was told.
+    let displaced = relabel.iter().flat_map(|relabel| &relabel.displaced);
     let asked = relabel
         .iter()
         .flat_map(|relabel| relabel.add.iter().chain(&relabel.remove))
+        .chain(displaced.filter(|_| matches!(plan, Plan::Modify(_))))
         .chain(plan.label());
     let mut names = asked.map(|label| label.name.as_str()).chain(plan.label_name());
     if let Some(name) = names.find(|name| !limits.write.is_empty() && !limits.names_label(name)) {
@@ -177,16 +184,30 @@ async fn answered(mail: &Outgoing, view: &dyn View) -> Result<Option<Message>> {
 }
 
 /// A manager's undo puts back what its descendants changed, so it is free, and may bring mail back
-/// into a view that it was in. It still may not uncover hidden mail.
+/// into a view that it was in. It still may not uncover or touch mail that a label hides.
 pub(crate) struct UndoChecker<'a> {
-    pub(crate) broker: &'a Broker,
+    pub(crate) context: &'a Context<'a>,
     pub(crate) holder: &'a Grant,
 }
 
 #[async_trait(?Send)]
 impl Guard for UndoChecker<'_> {
     async fn check(&self, plan: &Plan) -> Result<()> {
-        self.broker.ledger(|ledger| check_hidden_labels_stay(self.holder, plan, ledger))
+        let Self { context, holder } = *self;
+        context.broker.ledger(|ledger| check_hidden_labels_stay(holder, plan, ledger))?;
+        let Some(selection) = plan.selection().filter(|_| !holder.limits().hide.is_empty()) else {
+            return Ok(());
+        };
+        let desk =
+            Desk::open(context, &holder.account, Some(holder), Word::List, &Options::default())?;
+        let hidden_labels_only = Limits { show: Vec::new(), ..holder.limits().clone() };
+        let judge = ThreadJudge::new(&desk.mailbox, &hidden_labels_only).await?;
+        let threads = selection.targets.iter().map(|target| &target.thread_id);
+        judge.judge(threads.clone().collect()).await?;
+        if threads.into_iter().all(|thread| judge.sees(thread)) {
+            return Ok(());
+        }
+        Err(holder.refusal(Limit::Label, "may not undo this. Ask the owner."))
     }
 
     fn debit(&self, _: &Plan) -> Result<()> {
@@ -194,7 +215,7 @@ impl Guard for UndoChecker<'_> {
     }
 
     fn proceed(&self) -> Result<()> {
-        self.broker.ledger(|ledger| ledger.live_grant(&self.holder.id).map(drop))
+        self.context.broker.ledger(|ledger| ledger.live_grant(&self.holder.id).map(drop))
     }
 
     fn settle(&self, _: &Plan, _: usize, _: Option<&Reply>) {}

@@ -16,6 +16,7 @@ use crate::calls::Context;
 use crate::grant::{Asked, Grant, Member, State, graph, narrow, needs};
 use crate::ledger::{Ledger, RequestState, Tenure, new_id};
 use crate::mail::Desk;
+use crate::narrow::NarrowView;
 
 /// The prefix is the handle's format, and lets secret scanners know it.
 const HANDLE_PREFIX: &str = "grh1_";
@@ -52,10 +53,17 @@ impl<'a> Application<'a> {
         let mut asked = Asked { role, args, show: Vec::new(), hide: Vec::new(), write: Vec::new() };
         let mut unmade_labels = Vec::new();
         if labels > 0 {
-            let labels = Desk::open(context, &account, issuer, Word::Labels, &Options::default())?
-                .mailbox
-                .labels()
-                .await?;
+            let desk = Desk::open(context, &account, issuer, Word::Labels, &Options::default())?;
+            let labels = match issuer {
+                None => desk.mailbox.labels().await?,
+                Some(issuer) => {
+                    let view = NarrowView::new(context.broker, &desk.mailbox, issuer, None);
+                    let written = args.write_label.iter().map(LabelPattern::as_str);
+                    let seen = args.show_label.iter().chain(&args.hide_label).map(String::as_str);
+                    view.conceal_labels(seen.chain(written).collect()).await?;
+                    view.labels().await?
+                }
+            };
             (asked.show, asked.hide) =
                 (labels.resolve_all(&args.show_label)?, labels.resolve_all(&args.hide_label)?);
             for pattern in &args.write_label {
@@ -151,7 +159,7 @@ async fn mint(
     name: &Name,
     offer: &Offer,
     leased: bool,
-) -> Result<(Grant, Reply)> {
+) -> Result<Reply> {
     issuer.iter().try_for_each(|issuer| issuer.check_account(offer.account.as_ref()))?;
     let account = issuer
         .map(|issuer| issuer.account.clone())
@@ -170,7 +178,7 @@ async fn mint(
         context.about(Some(&grant.id), grant.name.as_str());
         let mut described = grant.describe(&ledger.rights(&grant.id)?);
         described["handle"] = handle.into();
-        Ok((grant, Reply::default().with("grant", described).with("warnings", warnings)))
+        Ok(Reply::default().with("grant", described).with("warnings", warnings))
     })
 }
 
@@ -180,7 +188,7 @@ pub(crate) async fn grant(
     name: &Name,
     offer: &Offer,
 ) -> Result<Reply> {
-    Ok(mint(context, issuer, name, offer, false).await?.1)
+    mint(context, issuer, name, offer, false).await
 }
 
 pub(crate) async fn lease(
@@ -190,32 +198,18 @@ pub(crate) async fn lease(
     offer: &Offer,
 ) -> Result<Reply> {
     let name = name.map_or_else(|| new_id("run")?.parse().map_err(Failure::internal), Ok)?;
-    let (grant, reply) = mint(context, issuer, &name, offer, true).await?;
-    let _ = context.sink.emit(reply.fields).await;
-    hold(context, &grant).await
+    mint(context, issuer, &name, offer, true).await
 }
 
-pub(crate) async fn renew(
-    context: &Context<'_>,
-    issuer: Option<&Grant>,
-    id: &str,
-) -> Result<Reply> {
+/// Only a lease from before the broker's start can be taken up, once, by its issuer.
+pub(crate) fn renew(context: &Context<'_>, issuer: Option<&Grant>, id: &str) -> Result<Reply> {
     let grant = context.broker.ledger(|ledger| below(ledger, issuer, id))?;
     if grant.parent.as_ref() != issuer.map(|issuer| &issuer.id)
         || !lock(&context.broker.orphans).remove(&grant.id)
     {
         return Err(no_such_grant(id));
     }
-    hold(context, &grant).await
-}
-
-/// Ends the grant when the caller's connection ends, however that comes about. If it is the broker
-/// that is going, the caller will renew the lease with the next one.
-async fn hold(context: &Context<'_>, grant: &Grant) -> Result<Reply> {
-    let _ = context.stop.unless_requested(std::future::pending::<Result<()>>()).await;
-    context.broker.closing.check()?;
-    context.broker.amend(|ledger| ledger.end(grant, State::Ended))?;
-    Ok(Reply::default())
+    Ok(Reply::default().with("grant", serde_json::json!({"id": grant.id})))
 }
 
 fn no_such_grant(given: &str) -> Failure {

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use async_trait::async_trait;
 use gmail_roles_core::command::{MailCommand, Options};
+use gmail_roles_core::grant::{Amount, Cap};
 use gmail_roles_core::result::Reply;
 use gmail_roles_core::wire::FileName;
 use gmail_roles_core::{Action, Blob, Exit, Failure, Name, Result, Role, Word};
@@ -16,7 +17,7 @@ use serde_json::Value;
 
 use crate::calls::Context;
 use crate::checker::Checker;
-use crate::grant::{Grant, needs};
+use crate::grant::{Grant, draws_on_others_mail, labels_given, needs};
 use crate::narrow::NarrowView;
 
 /// A connection to an account's mail, with the narrowest credential that serves.
@@ -94,11 +95,15 @@ pub(crate) async fn run(
     grant.check_command(word)?;
     let desk = Desk::open(context, &grant.account, Some(grant), word, options)?;
     let view = NarrowView::new(context.broker, &desk.mailbox, grant, Some(grant));
+    context.stop.unless_requested(view.conceal_labels(labels_given(command))).await?;
     let checker =
         Checker { broker: context.broker, grant: Some(grant), author: &grant.lineage, view: &view };
     let sink = Counting { sink: context.sink, count: Cell::new(0) };
     let engine = desk.engine(context, &view, &checker, &sink);
-    let outcome = engine.run(command, options).await;
+    let mut outcome = engine.run(command, options).await;
+    if options.dry_run && draws_on_others_mail(command, grant.limits()) {
+        outcome = outcome.map(|plan| without_unpaid_content(plan, grant));
+    }
     context.journalled.set(engine.journalled.get());
     if word != Word::Labels {
         context.note.borrow_mut().count = sink.count.get();
@@ -109,6 +114,15 @@ pub(crate) async fn run(
         Ok(reply) => Ok(reply.with("quota_units", desk.gmail.quota_units())),
         Err(failure) => Err(in_terms_of(grant, word, failure)),
     }
+}
+
+/// A dry run is free, so it must not be a way to read past a budget or without a command that reads.
+fn without_unpaid_content(mut plan: Reply, grant: &Grant) -> Reply {
+    if grant.limits().may_read() && grant.terms.budgets.of(Cap::Read).granted == Amount::Unlimited {
+        return plan;
+    }
+    plan.fields.entry("attachments").and_modify(|listed| *listed = Value::Array(Vec::new()));
+    plan.with("subject", "").with("withheld", ["subject", "attachments"])
 }
 
 fn in_terms_of(grant: &Grant, word: Word, failure: Failure) -> Failure {

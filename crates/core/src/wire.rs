@@ -60,7 +60,7 @@ pub enum Call {
         to: Option<Name>,
         offer: Box<Offer>,
     },
-    /// Takes up a lease again after the broker has restarted.
+    /// Takes up a lease again after the broker has restarted. Its first item names the grant.
     Renew {
         grant: String,
     },

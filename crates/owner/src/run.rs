@@ -113,7 +113,7 @@ impl Lease {
     async fn keep(&mut self, broker: &Broker) -> std::convert::Infallible {
         loop {
             match self.connection.receive(Duration::MAX).await {
-                Some(Frame::Beat) => {}
+                Some(Frame::Beat | Frame::Item(_)) => {}
                 // The broker is there and has refused, so the grant has ended.
                 Some(Frame::Done(Err(failure))) if &*failure.reason != "interrupted" => {
                     std::future::pending().await
@@ -133,6 +133,6 @@ impl Lease {
     /// Returns once the grant has ended.
     async fn give_back(mut self) {
         self.connection.hang_up().await;
-        while let Some(Frame::Beat) = self.connection.receive(silence()).await {}
+        while let Some(Frame::Beat | Frame::Item(_)) = self.connection.receive(silence()).await {}
     }
 }

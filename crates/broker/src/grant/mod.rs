@@ -2,6 +2,7 @@
 
 mod budget;
 mod graph;
+mod mentions;
 mod narrowing;
 mod needs;
 
@@ -16,6 +17,7 @@ use serde_json::{Value, json};
 
 pub(crate) use self::budget::{Budgets, Cost};
 pub(crate) use self::graph::{Member, graph};
+pub(crate) use self::mentions::{draws_on_others_mail, labels_given};
 pub(crate) use self::narrowing::{Asked, Terms, narrow};
 pub(crate) use self::needs::{cost, needs};
 
@@ -68,6 +70,10 @@ impl Limits {
 
     pub(crate) fn hides_anything(&self) -> bool {
         self.hides_threads() || !self.all_drafts
+    }
+
+    pub(crate) fn may_read(&self) -> bool {
+        [Word::List, Word::Read, Word::Thread].iter().any(|word| self.commands.contains(word))
     }
 
     pub(crate) fn names_label(&self, name: &str) -> bool {

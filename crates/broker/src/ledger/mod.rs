@@ -9,7 +9,7 @@ mod rights;
 
 use std::time::Duration;
 
-use gmail_roles_core::Result;
+use gmail_roles_core::{Failure, Result};
 use gmail_roles_state::{StateFolder, random_hex};
 use gmail_roles_store::{Format, Store};
 use jiff::Timestamp;
@@ -26,6 +26,18 @@ pub(crate) struct Ledger(Store);
 impl Ledger {
     pub(crate) fn open(state: &StateFolder) -> Result<Self> {
         Store::open(&state.ledger(), &FORMAT, PATIENCE).map(Self)
+    }
+
+    /// Damage to a page that is seldom read would else be written round, and found too late.
+    pub(crate) fn check_whole(&self, state: &StateFolder) -> Result<()> {
+        match self.0.value::<String>("PRAGMA quick_check(1)", [])?.as_deref() {
+            Some("ok") => Ok(()),
+            _ => Err(Failure::internal(format!(
+                "The ledger {} is damaged and was left as it is. Move it away to start without \
+                 grants; a backup would bring back revoked grants and spent budgets.",
+                state.ledger().display()
+            ))),
+        }
     }
 
     /// All or nothing, and durable.

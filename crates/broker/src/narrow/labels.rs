@@ -43,6 +43,23 @@ pub(super) async fn rows(view: &NarrowView<'_>, counts: bool) -> Result<Vec<Labe
     Ok(rows?.into_iter().flatten().collect())
 }
 
+/// A hidden label is known to its grant, so it may be named.
+pub(super) async fn unlisted_among(view: &NarrowView<'_>, given: &[&str]) -> Result<Vec<LabelId>> {
+    let (limits, mut unlisted) = (view.grant.limits(), Vec::new());
+    if given.is_empty() || !limits.hides_threads() {
+        return Ok(unlisted);
+    }
+    for label in &view.whole.labels().await?.0 {
+        if given.contains(&label.id.as_str())
+            && !limits.hide.iter().any(|hidden| hidden.id == label.id)
+            && !is_listed(view, label).await?
+        {
+            unlisted.push(label.id.clone());
+        }
+    }
+    Ok(unlisted)
+}
+
 async fn visible_with(view: &NarrowView<'_>, label: &LabelId) -> Result<HashSet<MessageId>> {
     Ok(all_ids(view, &Search::default().and_label(label))
         .await?

@@ -13,7 +13,7 @@ use async_trait::async_trait;
 use futures_util::{join, try_join};
 use gmail_roles_core::grant::{Amount, Cap};
 use gmail_roles_core::result::LabelRow;
-use gmail_roles_core::{Blob, DraftId, MessageId, Result, ThreadId, Word};
+use gmail_roles_core::{Blob, DraftId, LabelId, MessageId, Result, ThreadId};
 use gmail_roles_gmail::Profile;
 use gmail_roles_view::{
     Depth, DraftRef, HistoryPage, IdPage, Labels, Message, MessageRef, Search, SendAs, View,
@@ -21,6 +21,7 @@ use gmail_roles_view::{
 
 use self::paging::Pager;
 use self::sight::Sight;
+pub(crate) use self::threads::ThreadJudge;
 use crate::broker::Broker;
 use crate::grant::Grant;
 
@@ -32,6 +33,7 @@ pub(crate) struct NarrowView<'a> {
     payer: Option<&'a Grant>,
     sight: RefCell<Rc<Sight<'a>>>,
     pager: RefCell<Option<Pager>>,
+    concealed: RefCell<Vec<LabelId>>,
 }
 
 impl<'a> NarrowView<'a> {
@@ -42,7 +44,22 @@ impl<'a> NarrowView<'a> {
         payer: Option<&'a Grant>,
     ) -> Self {
         let sight = RefCell::new(Rc::new(Sight::new(broker, whole, grant)));
-        Self { broker, whole, grant, payer, sight, pager: RefCell::default() }
+        Self {
+            broker,
+            whole,
+            grant,
+            payer,
+            sight,
+            pager: RefCell::default(),
+            concealed: RefCell::default(),
+        }
+    }
+
+    /// Label ids can be counted through, and a resolved label shows its name. So of the labels that a
+    /// command gives by id, those that `labels` would leave out become absent.
+    pub(crate) async fn conceal_labels(&self, given: Vec<&str>) -> Result<()> {
+        self.concealed.replace(labels::unlisted_among(self, &given).await?);
+        Ok(())
     }
 
     fn sight(&self) -> Rc<Sight<'a>> {
@@ -65,7 +82,12 @@ impl View for NarrowView<'_> {
     }
 
     async fn labels(&self) -> Result<Rc<Labels>> {
-        self.whole.labels().await
+        let (labels, concealed) = (self.whole.labels().await?, self.concealed.borrow());
+        if concealed.is_empty() {
+            return Ok(labels);
+        }
+        let kept = labels.0.iter().filter(|label| !concealed.contains(&label.id));
+        Ok(Rc::new(Labels(kept.cloned().collect())))
     }
 
     async fn label_rows(&self, counts: bool) -> Result<Vec<LabelRow>> {
@@ -164,9 +186,7 @@ impl View for NarrowView<'_> {
     /// A sample is a list row, so it needs what a list would.
     fn spend_on_samples(&self, wanted: usize) -> usize {
         let Some(payer) = self.payer else { return wanted };
-        let may_read = [Word::List, Word::Read, Word::Thread]
-            .iter()
-            .any(|word| payer.limits().commands.contains(word));
+        let may_read = payer.limits().may_read();
         let affordable = match payer.terms.budgets.of(Cap::Read).left() {
             Amount::Limited(left) => wanted.min(usize::try_from(left).unwrap_or(wanted)),
             Amount::Unlimited => wanted,

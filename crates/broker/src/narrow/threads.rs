@@ -13,7 +13,7 @@ use tokio::sync::Mutex;
 
 use crate::grant::Limits;
 
-pub(super) struct ThreadJudge<'a> {
+pub(crate) struct ThreadJudge<'a> {
     whole: &'a dyn View,
     limits: &'a Limits,
     /// False once a hidden label has been deleted: there is no telling what it hid.
@@ -39,7 +39,7 @@ impl LabelScan {
 }
 
 impl<'a> ThreadJudge<'a> {
-    pub(super) async fn new(whole: &'a dyn View, limits: &'a Limits) -> Result<Self> {
+    pub(crate) async fn new(whole: &'a dyn View, limits: &'a Limits) -> Result<Self> {
         let labels = whole.labels().await?;
         let exists = |label: &&Label| labels.by_id(&label.id).is_some();
         let scan = |label: &Label, hides| LabelScan {
@@ -73,12 +73,12 @@ impl<'a> ThreadJudge<'a> {
     }
 
     /// False for a thread that has not been judged.
-    pub(super) fn sees(&self, thread: &ThreadId) -> bool {
+    pub(crate) fn sees(&self, thread: &ThreadId) -> bool {
         self.sees_at_all && self.verdicts.borrow().get(thread) == Some(&true)
     }
 
     /// Reads the labels' lists while they cost less than fetching the open threads would.
-    pub(super) async fn judge(&self, mut open: HashSet<&ThreadId>) -> Result<()> {
+    pub(crate) async fn judge(&self, mut open: HashSet<&ThreadId>) -> Result<()> {
         let mut scans = self.scans.lock().await;
         open.retain(|thread| self.sees_at_all && !self.verdicts.borrow().contains_key(thread));
         let spent_before: usize = scans.iter().map(|label| label.scan.units_spent()).sum();

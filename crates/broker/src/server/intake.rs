@@ -1,52 +1,21 @@
-//! Reading a call from a stranger. Nothing large is read before the handle is known, every read has
-//! a deadline, and each grant queues in lanes of its own.
+//! Reading a call from a stranger. Nothing large is read before the handle is known, and every read
+//! has a deadline.
 
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
 use gmail_roles_core::wire::{Call, Hello, MAX_CALL_BYTES, MAX_HELLO_BYTES, VERSION};
 use gmail_roles_core::{Failure, Result};
 use serde::Deserialize;
 use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt};
-use tokio::sync::{Semaphore, SemaphorePermit};
+use tokio::task::spawn_blocking;
 
-use crate::broker::lock;
+use super::lanes::{Places, Size};
 
 const PATIENCE: Duration = Duration::from_secs(5);
 const LARGE_CALL_PATIENCE: Duration = Duration::from_secs(30);
 const SMALL_CALL_BYTES: usize = 1 << 20;
-const CALLS_AT_ONCE: usize = 128;
-const LARGE_CALLS_AT_ONCE: usize = 2;
-
-/// The lanes of each grant that is calling.
-#[derive(Default)]
-pub(super) struct Intake(Mutex<HashMap<String, Weak<Lanes>>>);
-
-pub(super) struct Lanes {
-    calls: Semaphore,
-    large_calls: Semaphore,
-}
-
-impl Intake {
-    /// The owner (`None`) never queues: a revocation must get through.
-    pub(super) fn lanes(&self, grant: Option<&str>) -> Arc<Lanes> {
-        let fresh = || {
-            Arc::new(Lanes {
-                calls: Semaphore::new(CALLS_AT_ONCE),
-                large_calls: Semaphore::new(LARGE_CALLS_AT_ONCE),
-            })
-        };
-        let Some(grant) = grant else { return fresh() };
-        let mut all = lock(&self.0);
-        all.get(grant).and_then(Weak::upgrade).unwrap_or_else(|| {
-            all.retain(|_, lanes| lanes.strong_count() > 0);
-            let lanes = fresh();
-            all.insert(grant.to_owned(), Arc::downgrade(&lanes));
-            lanes
-        })
-    }
-}
+/// Room for a million ids. Tiny values take far more memory than their text.
+const MAX_VALUES: usize = 1_100_000;
 
 /// Reads on to the end of the line, until `line` holds `limit` bytes. Returns whether it got there.
 pub(super) async fn read_line(
@@ -106,21 +75,44 @@ pub(super) async fn read_hello(from: &mut (impl AsyncBufRead + Unpin)) -> Result
     serde_json::from_slice(&line).map_err(|error| malformed("hello", &error))
 }
 
-impl Lanes {
-    /// The call, with its places in the lanes.
-    pub(super) async fn read_call(
-        &self,
-        from: &mut (impl AsyncBufRead + Unpin),
-    ) -> Result<(Call, Vec<SemaphorePermit<'_>>)> {
-        let (mut line, mut places) = (Vec::new(), Vec::from_iter(self.calls.acquire().await.ok()));
-        if !read_in_time(from, &mut line, SMALL_CALL_BYTES, PATIENCE).await? {
-            places.extend(self.large_calls.acquire().await.ok());
-            if !read_in_time(from, &mut line, MAX_CALL_BYTES, LARGE_CALL_PATIENCE).await? {
-                return Err(Failure::too_large(format!(
-                    "A request is at most {MAX_CALL_BYTES} bytes. Attach less."
-                )));
-            }
-        }
-        Ok((serde_json::from_slice(&line).map_err(|error| malformed("request", &error))?, places))
+pub(super) async fn read_call(
+    from: &mut (impl AsyncBufRead + Unpin),
+    places: &mut Places,
+) -> Result<Call> {
+    let parse = |line: &[u8]| serde_json::from_slice(line).map_err(|it| malformed("request", &it));
+    let mut line = Vec::new();
+    places.take(Size::Any).await?;
+    if read_in_time(from, &mut line, SMALL_CALL_BYTES, PATIENCE).await? {
+        return parse(&line);
     }
+    places.take(Size::Large).await?;
+    let too_large = || {
+        Failure::too_large(format!(
+            "A request is at most {MAX_CALL_BYTES} bytes and {MAX_VALUES} values. Attach less, or split it."
+        ))
+    };
+    if !read_in_time(from, &mut line, MAX_CALL_BYTES, LARGE_CALL_PATIENCE).await? {
+        return Err(too_large());
+    }
+    // Off the threads that talk to every client.
+    let parsed = spawn_blocking(move || match values_in(&line) {
+        ..=MAX_VALUES => parse(&line),
+        _ => Err(too_large()),
+    });
+    parsed.await.map_err(|_| Failure::internal("The broker failed to read the request."))?
+}
+
+/// Counts the commas and opening brackets outside strings.
+fn values_in(json: &[u8]) -> usize {
+    let (mut values, mut quoted, mut escaped) = (0, false, false);
+    for &byte in json {
+        match byte {
+            _ if escaped => escaped = false,
+            b'\\' => escaped = true,
+            b'"' => quoted = !quoted,
+            b',' | b'[' | b'{' if !quoted => values += 1,
+            _ => {}
+        }
+    }
+    values
 }

@@ -2,10 +2,11 @@
 
 mod connection;
 mod intake;
+mod lanes;
 mod place;
 
 use std::fs::File;
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -19,10 +20,9 @@ use tokio::net::UnixListener;
 use tokio::runtime::Runtime;
 use tokio::task::JoinSet;
 
-use self::intake::Intake;
+use self::lanes::Lanes;
 pub use self::place::{owner_secret, socket_path};
 use crate::broker::{Broker, lock};
-use crate::grant::State;
 
 /// Each call has a thread, so that one that waits for the disk or a client holds up no other.
 const MAX_CALLS: usize = 4_096;
@@ -38,7 +38,23 @@ pub struct Server {
     listener: UnixListener,
     broker: Arc<Broker>,
     socket: PathBuf,
+    home: Home,
     _sole: File,
+}
+
+/// The inodes of a broker's files. A state folder that was removed and made again has the same
+/// paths, and belongs to the next broker.
+#[derive(PartialEq)]
+struct Home {
+    socket: Option<u64>,
+    ledger: Option<u64>,
+}
+
+impl Home {
+    fn now(socket: &Path, state: &StateFolder) -> Self {
+        let inode = |path: &Path| path.metadata().ok().map(|file| file.ino());
+        Self { socket: inode(socket), ledger: inode(&state.ledger()) }
+    }
 }
 
 impl Server {
@@ -65,7 +81,8 @@ impl Server {
             std::io::Result::Ok((runtime, listener))
         };
         let (runtime, listener) = listen().map_err(|error| cannot_start(&socket, &error))?;
-        Ok(Self { runtime, listener, broker, socket, _sole: sole })
+        let home = Home::now(&socket, &broker.state);
+        Ok(Self { runtime, listener, broker, socket, home, _sole: sole })
     }
 
     pub fn socket(&self) -> &Path {
@@ -74,14 +91,14 @@ impl Server {
 
     /// With `until_idle` it also ends once no grant is live and nobody has called for a while.
     pub fn run(self, until_idle: bool) {
-        let Self { runtime, listener, broker, socket, _sole } = self;
+        let Self { runtime, listener, broker, socket, home, _sole } = self;
         runtime.block_on(async {
-            let (intake, started) = (Arc::new(Intake::default()), Instant::now());
+            let (lanes, started) = (Arc::new(Lanes::default()), Instant::now());
             let (mut connections, mut ticks, mut last_call) = (JoinSet::new(), tokio::time::interval(TICK), started);
             loop {
                 tokio::select! {
                     accepted = broker.closing.unless_requested(async { Ok(listener.accept().await) }) => match accepted {
-                        Ok(Ok((stream, _))) => drop(connections.spawn(connection::serve(broker.clone(), intake.clone(), stream))),
+                        Ok(Ok((stream, _))) => drop(connections.spawn(connection::serve(broker.clone(), lanes.clone(), stream))),
                         Ok(Err(_)) => tokio::time::sleep(Duration::from_millis(20)).await,
                         Err(_) => break,
                     },
@@ -92,15 +109,17 @@ impl Server {
                         }
                         let quiet = until_idle && connections.is_empty() && last_call.elapsed() >= IDLE_LIFETIME;
                         // Without its socket or its state folder it can serve nobody.
-                        let homeless = !socket.exists() || !broker.state.ledger().exists();
+                        let homeless = Home::now(&socket, &broker.state) != home;
                         if homeless || quiet && broker.ledger(|ledger| ledger.live_count("")).is_ok_and(|live| live == 0) {
                             break;
                         }
                     }
                 }
             }
+            if Home::now(&socket, &broker.state).socket == home.socket {
+                let _ = std::fs::remove_file(&socket);
+            }
             drop(listener);
-            let _ = std::fs::remove_file(&socket);
             broker.closing.request();
             let _ = tokio::time::timeout(FAREWELL, connections.join_all()).await;
         });
@@ -109,8 +128,7 @@ impl Server {
 }
 
 fn end_orphans(broker: &Broker) {
-    lock(&broker.orphans)
-        .retain(|id| broker.amend(|ledger| ledger.end(&ledger.grant(id)?, State::Ended)).is_err());
+    lock(&broker.orphans).retain(|id| broker.end_lease(id).is_err());
 }
 
 /// Waits for one that is on its way out.
