@@ -2,6 +2,7 @@
 
 mod approval;
 mod compromised;
+mod confined;
 mod manager;
 mod mistake;
 mod organiser;
@@ -30,6 +31,7 @@ const SCENARIOS: &[Scenario] = &[
     organiser::SCENARIO,
     compromised::SCENARIO,
     mistake::SCENARIO,
+    confined::SCENARIO,
     approval::SCENARIO,
 ];
 
