@@ -1,0 +1,24 @@
+//! Grants, through the real broker and executables.
+
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod bad_requests;
+mod budgets;
+mod commands;
+#[cfg(target_os = "linux")]
+mod confined;
+mod crashes;
+mod ending;
+mod journal;
+mod labels;
+mod ledger;
+mod narrowing;
+mod office;
+mod properties;
+mod recipients;
+mod serving;
+mod visibility;
+mod wire;
