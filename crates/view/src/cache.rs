@@ -17,6 +17,7 @@ use rusqlite::{
 
 use crate::{Depth, Event, Message};
 
+const BOOT_ID: &str = "/proc/sys/kernel/random/boot_id";
 const FORMAT_VERSION: u32 = 1;
 const MAX_BYTES: u64 = 128 << 20;
 const MAX_ENTRY_BYTES: usize = 2 << 20;
@@ -46,8 +47,15 @@ pub(crate) struct Hit {
 
 impl Cache {
     /// The file's name ties it to the credential; a new login starts an empty one.
+    ///
+    /// A power cut could keep a new cursor and lose the changes behind it. Waiting for the disk
+    /// prevents that, but can add a fifth to a list, so where the system tells which boot this is,
+    /// the file is tied to the boot instead.
     pub(crate) fn open(folder: &Path, role: Role, fingerprint: &str) -> Option<Self> {
-        let name = format!("{role}-{FORMAT_VERSION}-{fingerprint:.24}.sqlite");
+        let boot = std::fs::read_to_string(BOOT_ID).ok();
+        let tie =
+            digest(format!("{fingerprint}{}", boot.as_deref().unwrap_or_default()).as_bytes());
+        let name = format!("{role}-{FORMAT_VERSION}-{tie:.24}.sqlite");
         let path = folder.join(&name);
         if !path.exists() {
             remove_files(folder, |other| {
@@ -56,7 +64,9 @@ impl Cache {
         }
         let connect = || {
             create_private(&path).ok()?;
-            connect(&path).inspect_err(|error| discard_if_damaged(&path, error)).ok()
+            connect(&path, boot.is_none())
+                .inspect_err(|error| discard_if_damaged(&path, error))
+                .ok()
         };
         let db = connect().or_else(connect)?;
         Some(Self { db, path, puts: Cell::new(0), max_bytes: MAX_BYTES })
@@ -163,15 +173,16 @@ impl Cache {
     }
 }
 
-fn connect(path: &Path) -> rusqlite::Result<Connection> {
+fn connect(path: &Path, wait_for_disk: bool) -> rusqlite::Result<Connection> {
     let db = Connection::open(path)?;
     db.busy_timeout(PATIENCE)?;
     db.execute_batch("PRAGMA synchronous = OFF; PRAGMA cache_size = -256")?;
     if db.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0))? == 0 {
         db.execute_batch(SCHEMA)?;
     }
-    // Without this a power cut could keep a new cursor and lose the changes behind it.
-    db.execute_batch("PRAGMA synchronous = NORMAL")?;
+    if wait_for_disk {
+        db.execute_batch("PRAGMA synchronous = NORMAL")?;
+    }
     Ok(db)
 }
 

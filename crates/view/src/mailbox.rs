@@ -103,6 +103,8 @@ impl Mailbox {
     async fn fetch(&self, id: &MessageId, depth: Depth) -> Result<Option<Message>> {
         let cache = self.writable_cache().await;
         let message: Option<Message> = self.gmail.get(Read::Message(id, depth)).await?;
+        // Lets the requests that waited for a slot go out before this reply is worked on.
+        tokio::task::yield_now().await;
         match (cache, &message) {
             (Some((cache, as_of)), Some(message)) => cache.put(message, depth, as_of),
             (Some((cache, _)), None) => cache.remove(id),
