@@ -1,15 +1,11 @@
 //! A refusal leads to a request, and the manager's approval sends exactly what it was shown.
 
-use std::io::{BufRead, BufReader};
-use std::path::Path;
-use std::process::{Child, Command, Stdio};
-
 use gmail_roles_core::Result;
 use gmail_roles_core::wire::{HANDLE_VARIABLE, SOCKET_VARIABLE};
 use gmail_roles_emulator::Options;
 
 use crate::Scenario;
-use crate::outcome::{Outcome, broken, check};
+use crate::outcome::{Outcome, check};
 use crate::stage::{MODIFY, OWNER, Stage};
 
 pub(crate) const SCENARIO: Scenario = Scenario {
@@ -22,13 +18,9 @@ const CUSTOMER: &str = "imani@example.org";
 const BODY: &str = "The parts ship on Monday.";
 
 fn play(stage: &Stage<'_>) -> Result<()> {
-    let home = tempfile::tempdir().map_err(broken)?;
-    stage.gmail.write_credentials(home.path(), "default").map_err(broken)?;
-    let _broker = Broker::start(home.path())?;
+    let _broker = stage.serve()?;
     let grant = format!("{OWNER} grant --role modify_no_delete --to");
-    let as_owner = [("GMAIL_ROLES_HOME", &*home.path().to_string_lossy())];
-    let manager = stage.start(&format!("{grant} manager --depth 1"), &as_owner)?.finish()?;
-    let manager = manager.exits(0)?;
+    let manager = stage.succeeds(&format!("{grant} manager --depth 1"))?;
     let under = |granted: &Outcome, line: &str| {
         let (handle, socket) = (granted.text("/grant/handle"), granted.text("/socket"));
         stage.start(line, &[(HANDLE_VARIABLE, handle), (SOCKET_VARIABLE, socket)])?.finish()
@@ -60,26 +52,4 @@ fn play(stage: &Stage<'_>) -> Result<()> {
     let sent = stage.gmail.sent().pop().map(|sent| sent.submitted);
     check(sent == bytes, "the mail is the draft, byte for byte")?;
     stage.remark("Exactly that mail went out, on the manager's budget.")
-}
-
-/// The demo's own child, so that none is left running after it.
-struct Broker(Child);
-
-impl Broker {
-    /// Returns once it listens.
-    fn start(home: &Path) -> Result<Self> {
-        let mut command = Command::new(std::env::current_exe().map_err(broken)?);
-        command.arg("serve").env_clear().env("GMAIL_ROLES_HOME", home);
-        let child = command.stdin(Stdio::null()).stdout(Stdio::piped()).spawn();
-        let mut broker = Self(child.map_err(broken)?);
-        let ready = broker.0.stdout.as_mut().and_then(|out| BufReader::new(out).lines().next());
-        check(matches!(ready, Some(Ok(_))), "the broker starts").map(|()| broker)
-    }
-}
-
-impl Drop for Broker {
-    fn drop(&mut self) {
-        let _ = self.0.kill();
-        let _ = self.0.wait();
-    }
 }

@@ -1,6 +1,7 @@
 //! An emulator, a temporary state folder, and the executables that sit beside this one.
 
 use std::cell::RefCell;
+use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
 
 use gmail_roles_core::{Failure, Result};
@@ -17,7 +18,8 @@ pub(crate) const OWNER: &str = "gmail-roles";
 
 pub(crate) struct Stage<'a> {
     pub(crate) gmail: Emulator,
-    home: TempDir,
+    /// Holds `state`, and beside it the working folder `work`.
+    folder: TempDir,
     show: &'a dyn Fn(&str) -> Result<()>,
     steps: RefCell<Vec<Value>>,
 }
@@ -25,9 +27,10 @@ pub(crate) struct Stage<'a> {
 impl<'a> Stage<'a> {
     pub(crate) fn new(mailbox: Options, show: &'a dyn Fn(&str) -> Result<()>) -> Result<Self> {
         let gmail = Emulator::start(mailbox).map_err(broken)?;
-        let home = tempfile::tempdir().map_err(broken)?;
-        gmail.write_credentials(home.path(), "default").map_err(broken)?;
-        Ok(Self { gmail, home, show, steps: RefCell::default() })
+        let folder = tempfile::tempdir().map_err(broken)?;
+        std::fs::create_dir(folder.path().join("work")).map_err(broken)?;
+        gmail.write_credentials(&folder.path().join("state"), "default").map_err(broken)?;
+        Ok(Self { gmail, folder, show, steps: RefCell::default() })
     }
 
     /// `line` is an executable and its arguments, quoted as for a shell.
@@ -38,7 +41,9 @@ impl<'a> Stage<'a> {
         let program = own.with_file_name(name);
         let mut command = Command::new(&program);
         // Nothing of the caller's may lead to a real account, a broker or a proxy.
-        command.env_clear().env("GMAIL_ROLES_HOME", self.home.path());
+        command.env_clear().envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
+        command.env("GMAIL_ROLES_HOME", self.folder.path().join("state"));
+        command.current_dir(self.folder.path().join("work"));
         command.envs(environment.iter().copied());
         command.args((name == OWNER).then_some("--json")).args(arguments);
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
@@ -50,6 +55,14 @@ impl<'a> Stage<'a> {
             ))
         })?;
         Ok(Started { child: Some(child), line: line.to_owned() })
+    }
+
+    /// Returns once the broker listens. It is the demo's own child, so none is left running.
+    pub(crate) fn serve(&self) -> Result<Started> {
+        let mut broker = self.start(&format!("{OWNER} serve"), &[])?;
+        let output = broker.child.as_mut().and_then(|child| child.stdout.as_mut());
+        let ready = output.and_then(|output| BufReader::new(output).lines().next());
+        check(matches!(ready, Some(Ok(_))), "the broker starts").map(|()| broker)
     }
 
     pub(crate) fn run(&self, line: &str) -> Result<Outcome> {
