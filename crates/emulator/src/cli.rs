@@ -53,6 +53,9 @@ struct Arguments {
     /// Fail on purpose, as in drop-after,method=messages.send,times=2 (repeatable)
     #[arg(long, value_name = "RULE")]
     fault: Vec<Fault>,
+    /// Accepted, as by every executable; the one line of output is JSON anyway
+    #[arg(long = "json")]
+    _json: bool,
 }
 
 /// Runs the emulator until the process is stopped.
