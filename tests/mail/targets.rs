@@ -4,8 +4,10 @@ use serde_json::json;
 
 use crate::support::*;
 
+type Labels = &'static [&'static str];
+
 /// A command, and a message's labels before and after it.
-const COMMANDS: [(&str, &[&str], Option<&[&str]>); 8] = [
+const COMMANDS: [(&str, Labels, Option<Labels>); 8] = [
     ("modify --add-label STARRED --remove-label INBOX", &["INBOX"], Some(&["STARRED"])),
     ("archive", &["INBOX", "UNREAD"], Some(&["UNREAD"])),
     ("mark-read", &["INBOX", "UNREAD"], Some(&["INBOX"])),
