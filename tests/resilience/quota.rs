@@ -69,7 +69,8 @@ fn independent_calls_go_out_side_by_side() {
     let running = world.start(READONLY, "list --max 60");
     world.gmail.wait_until_held(3).unwrap();
     world.gmail.release();
-    eventually("twenty gets are in flight", || world.calls("messages.get") == 1 + 20);
+    world.gmail.wait_until_held(20).unwrap();
+    assert_eq!(world.calls("messages.get"), 1 + 20);
     world.gmail.clear_faults();
     running.wait().ok();
     assert_eq!(world.gmail.peak_concurrency(), 20);
