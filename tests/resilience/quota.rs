@@ -5,7 +5,7 @@ use std::time::Duration;
 use gmail_roles_emulator::Quota;
 
 use crate::common::*;
-use crate::support::{ADMIN, MODIFY, READONLY, Role, World, eventually};
+use crate::support::{ADMIN, MODIFY, READONLY, Role, World};
 
 /// Also checks that the command reported what it was charged.
 #[track_caller]
