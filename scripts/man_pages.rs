@@ -8,7 +8,7 @@ fn main() -> std::io::Result<()> {
     std::fs::create_dir_all(&folder)?;
     // No command runs, so the handlers do not matter.
     let handlers =
-        Handlers { list: &gmail_roles_list::List, modify: None, send: None, delete: None };
+        Handlers { list: &gmail_roles_read::Read, modify: None, send: None, delete: None };
     let roles = Role::ALL.map(|role| {
         let words = Word::ALL.iter().copied().filter(|word| role.check(*word).is_ok());
         Executable { role, handlers }.command_line(&words.collect::<Vec<_>>())

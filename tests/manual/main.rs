@@ -13,7 +13,7 @@ const MARK: &str =
 
 fn every_role_command() -> clap::Command {
     let handlers =
-        Handlers { list: &gmail_roles_list::List, modify: None, send: None, delete: None };
+        Handlers { list: &gmail_roles_read::Read, modify: None, send: None, delete: None };
     Executable { role: Role::Admin, handlers }.command_line(Word::ALL)
 }
 

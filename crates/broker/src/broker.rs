@@ -9,9 +9,9 @@ use std::time::{Duration, Instant};
 use gmail_roles_core::wire::Secret;
 use gmail_roles_core::{Failure, Name, Result, Role, Seconds};
 use gmail_roles_engine::Handlers;
-use gmail_roles_gmail::{Gmail, Link, Stop};
-use gmail_roles_journal::{Actor, Detail, Journal, Status};
-use gmail_roles_state::{StateFolder, digest};
+use gmail_roles_google::rest::{Gmail, Link, Stop};
+use gmail_roles_storage::journal::{Actor, Detail, Journal, Status};
+use gmail_roles_storage::{StateFolder, digest};
 use jiff::Timestamp;
 use tokio::sync::watch;
 

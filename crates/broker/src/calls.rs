@@ -8,8 +8,8 @@ use gmail_roles_core::result::Reply;
 use gmail_roles_core::wire::Call;
 use gmail_roles_core::{Failure, Name, Result, Role, Word};
 use gmail_roles_engine::{Guard, Sink, Unguarded};
-use gmail_roles_gmail::Stop;
-use gmail_roles_journal::{Actor, Detail, Status};
+use gmail_roles_google::rest::Stop;
+use gmail_roles_storage::journal::{Actor, Detail, Status};
 use gmail_roles_undo::{Standpoint, Undoer};
 
 use crate::broker::Broker;

@@ -7,8 +7,8 @@ use gmail_roles_core::result::Reply;
 use gmail_roles_core::text::printable;
 use gmail_roles_core::{Address, Label, Limit, Result, Word};
 use gmail_roles_engine::Guard;
-use gmail_roles_mail::message_ids;
-use gmail_roles_view::{Depth, Message, View};
+use gmail_roles_mailbox::{Depth, Message, View};
+use gmail_roles_mime::message_ids;
 
 use crate::broker::Broker;
 use crate::calls::Context;

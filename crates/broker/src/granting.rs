@@ -7,8 +7,8 @@ use gmail_roles_core::grant::{FullName, LabelPattern, LimitArgs};
 use gmail_roles_core::result::Reply;
 use gmail_roles_core::text::printable;
 use gmail_roles_core::{Failure, Name, Result, Role, Word};
-use gmail_roles_state::{digest, random_hex};
-use gmail_roles_view::View;
+use gmail_roles_mailbox::View;
+use gmail_roles_storage::{digest, random_hex};
 use jiff::Timestamp;
 
 use crate::broker::lock;

@@ -10,9 +10,9 @@ use gmail_roles_core::result::Reply;
 use gmail_roles_core::wire::FileName;
 use gmail_roles_core::{Action, Blob, Exit, Failure, Name, Result, Role, Word};
 use gmail_roles_engine::{Engine, Guard, Sink};
-use gmail_roles_gmail::Gmail;
-use gmail_roles_journal::Actor;
-use gmail_roles_view::{Mailbox, View};
+use gmail_roles_google::rest::Gmail;
+use gmail_roles_mailbox::{Mailbox, View};
+use gmail_roles_storage::journal::Actor;
 use serde_json::Value;
 
 use crate::calls::Context;

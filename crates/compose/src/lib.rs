@@ -8,8 +8,10 @@ use gmail_roles_core::command::Compose;
 use gmail_roles_core::plan::{ModifyPlan, Origin, Outgoing, StoredDraft};
 use gmail_roles_core::text::printable;
 use gmail_roles_core::{Blob, DraftId, Failure, MessageId, Result, ThreadId};
-use gmail_roles_mail::{Attachment, Draft, envelope, guess_mime_type};
-use gmail_roles_view::{Depth, Message, SendAs, View, no_such_draft, no_such_message, with_bodies};
+use gmail_roles_mailbox::{
+    Depth, Message, SendAs, View, no_such_draft, no_such_message, with_bodies,
+};
+use gmail_roles_mime::{Attachment, Draft, envelope, guess_mime_type};
 
 pub async fn new_message(compose: &Compose, view: &dyn View) -> Result<Outgoing> {
     let mut draft = filled(Draft::default(), compose)?;
@@ -109,7 +111,7 @@ async fn original(id: &MessageId, depth: Depth, view: &dyn View) -> Result<Messa
 fn sign(draft: &mut Draft, compose: &Compose, sender: &SendAs) {
     draft.from = Some(sender.address());
     draft.reply_to =
-        gmail_roles_mail::parse_addresses(&sender.reply_to_address).unwrap_or_default();
+        gmail_roles_mime::parse_addresses(&sender.reply_to_address).unwrap_or_default();
     if compose.signature && !sender.signature.is_empty() {
         draft.sign(&sender.signature);
     }

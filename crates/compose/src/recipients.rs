@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use gmail_roles_core::command::Compose;
 use gmail_roles_core::{Address, Failure, Result};
-use gmail_roles_mail::{Draft, check_address, parse_addresses};
-use gmail_roles_view::{Message, SendAs};
+use gmail_roles_mailbox::{Message, SendAs};
+use gmail_roles_mime::{Draft, check_address, parse_addresses};
 
 /// Each option that is given replaces its list; an empty value clears it.
 pub(crate) fn set_named(draft: &mut Draft, compose: &Compose) -> Result<()> {

@@ -2,8 +2,8 @@
 
 use gmail_roles_core::command::Compose;
 use gmail_roles_core::{Failure, LabelId, Result};
-use gmail_roles_mail::parse_addresses;
-use gmail_roles_view::{Message, SendAs};
+use gmail_roles_mailbox::{Message, SendAs};
+use gmail_roles_mime::parse_addresses;
 
 /// `--from`, else `preferred`, else the default. Gmail would replace an unknown sender in silence.
 pub(crate) fn choose<'a>(

@@ -7,10 +7,10 @@ use gmail_roles_core::command::{MailCommand, Options};
 use gmail_roles_core::plan::Plan;
 use gmail_roles_core::result::Reply;
 use gmail_roles_core::{Failure, Result};
-use gmail_roles_gmail::Gmail;
-use gmail_roles_journal::{Actor, Claim, Journal, pause};
-use gmail_roles_state::StateFolder;
-use gmail_roles_view::View;
+use gmail_roles_google::rest::Gmail;
+use gmail_roles_mailbox::View;
+use gmail_roles_storage::StateFolder;
+use gmail_roles_storage::journal::{Actor, Claim, Journal, pause};
 
 use crate::{Guard, Handlers, Operation, Sink, preview};
 

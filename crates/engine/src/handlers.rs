@@ -8,7 +8,7 @@ use gmail_roles_core::plan::{DeletePlan, ModifyPlan, Plan, SendPlan};
 use gmail_roles_core::result::Reply;
 use gmail_roles_core::wire::FileName;
 use gmail_roles_core::{Blob, Failure, Result};
-use gmail_roles_view::View;
+use gmail_roles_mailbox::View;
 use serde_json::Value;
 
 use crate::Permit;

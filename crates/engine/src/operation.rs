@@ -5,7 +5,7 @@ use std::cell::{Cell, RefCell};
 use gmail_roles_core::plan::{ModifyPlan, Plan};
 use gmail_roles_core::result::Reply;
 use gmail_roles_core::{Failure, Label, Result};
-use gmail_roles_journal::{Detail, Journal, Key, Op, Status};
+use gmail_roles_storage::journal::{Detail, Journal, Key, Op, Status};
 
 use crate::{Engine, Permit};
 

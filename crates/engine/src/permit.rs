@@ -3,9 +3,9 @@
 use std::cell::Cell;
 
 use gmail_roles_core::{Failure, Result};
-use gmail_roles_gmail::{CallError, Hub, HubResult, Recorder, Repeat, Write};
-use gmail_roles_journal::{Journal, LabelChange, Op};
-use gmail_roles_view::{Mailbox, View};
+use gmail_roles_google::rest::{CallError, Hub, HubResult, Recorder, Repeat, Write};
+use gmail_roles_mailbox::{Mailbox, View};
+use gmail_roles_storage::journal::{Journal, LabelChange, Op};
 
 use crate::Engine;
 

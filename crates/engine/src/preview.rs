@@ -4,8 +4,8 @@ use futures_util::TryStreamExt;
 use gmail_roles_core::plan::{DeletePlan, Outgoing, Plan, Selection};
 use gmail_roles_core::result::{BulkPreview, Exception, MailPreview, Reply};
 use gmail_roles_core::{Label, Result};
-use gmail_roles_mail::{Part, content};
-use gmail_roles_view::{Depth, View, attachment_row, row, side_by_side};
+use gmail_roles_mailbox::{Depth, View, attachment_row, row, side_by_side};
+use gmail_roles_mime::{Part, content};
 
 const SAMPLE_SIZE: usize = 10;
 

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use gmail_roles_core::plan::{Relabel, Selection, Target};
 use gmail_roles_core::{LabelId, MessageId, Result};
-use gmail_roles_journal::{Journal, LabelChange, Op, Standing};
+use gmail_roles_mailbox::{History, Labels, View, history_since, probe};
 use gmail_roles_modify::observed;
-use gmail_roles_view::{History, Labels, View, history_since, probe};
+use gmail_roles_storage::journal::{Journal, LabelChange, Op, Standing};
 
 type LabelSet = BTreeSet<LabelId>;
 

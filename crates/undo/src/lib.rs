@@ -8,8 +8,7 @@ mod undo;
 use gmail_roles_core::command::Operations;
 use gmail_roles_core::text::printable;
 use gmail_roles_core::{Failure, Result};
-use gmail_roles_journal::{Entry, Filter, GrantRef, Journal, Op};
-
+use gmail_roles_storage::journal::{Entry, Filter, GrantRef, Journal, Op};
 pub use log::log;
 pub use undo::{Undoer, undo};
 

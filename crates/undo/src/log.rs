@@ -3,8 +3,8 @@
 use gmail_roles_core::command::LogArgs;
 use gmail_roles_core::result::Reply;
 use gmail_roles_core::{Result, whole_seconds};
-use gmail_roles_journal::{Entry, Journal, Standing};
-use gmail_roles_state::StateFolder;
+use gmail_roles_storage::StateFolder;
+use gmail_roles_storage::journal::{Entry, Journal, Standing};
 use serde_json::{Value, json};
 
 use crate::{Standpoint, chosen};

@@ -2,8 +2,8 @@
 
 use gmail_roles_core::plan::{ModifyPlan, Origin, StoredDraft};
 use gmail_roles_core::{Blob, Result, Word};
-use gmail_roles_journal::{Entry, Journal, Status};
-use gmail_roles_view::{Depth, View};
+use gmail_roles_mailbox::{Depth, View};
+use gmail_roles_storage::journal::{Entry, Journal, Status};
 
 /// Why an operation cannot be taken back, where its command alone says so.
 pub(crate) fn irreversible(entry: &Entry) -> Option<&'static str> {

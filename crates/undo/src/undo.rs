@@ -9,10 +9,10 @@ use gmail_roles_core::plan::{ModifyPlan, Plan};
 use gmail_roles_core::result::Reply;
 use gmail_roles_core::{Failure, MessageId, Name, Result, Role, Seconds};
 use gmail_roles_engine::{Engine, Guard, Handlers, Operation, Sink};
-use gmail_roles_gmail::{Gmail, Link, Stop};
-use gmail_roles_journal::{Actor, Entry, Journal};
-use gmail_roles_state::StateFolder;
-use gmail_roles_view::Mailbox;
+use gmail_roles_google::rest::{Gmail, Link, Stop};
+use gmail_roles_mailbox::Mailbox;
+use gmail_roles_storage::StateFolder;
+use gmail_roles_storage::journal::{Actor, Entry, Journal};
 use serde_json::{Value, json};
 
 use crate::labels::{Reversal, reversal};

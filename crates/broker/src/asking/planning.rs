@@ -6,8 +6,8 @@ use gmail_roles_core::plan::{Origin, Outgoing, Plan};
 use gmail_roles_core::result::Reply;
 use gmail_roles_core::{Blob, Failure, Label, Result, Word};
 use gmail_roles_engine::preview;
-use gmail_roles_mail::{Draft, MAX_LINE_CHARS, Part, PartBody, content};
-use gmail_roles_view::{Depth, View, no_such_draft, no_such_message, probe};
+use gmail_roles_mailbox::{Depth, View, no_such_draft, no_such_message, probe};
+use gmail_roles_mime::{Draft, MAX_LINE_CHARS, Part, PartBody, content};
 
 use super::{Work, holds_any};
 use crate::agents::{check_text, letter};

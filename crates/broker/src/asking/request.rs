@@ -4,7 +4,7 @@ use gmail_roles_core::command::{Command, Options};
 use gmail_roles_core::grammar::parse_requested;
 use gmail_roles_core::result::{Reply, RequestStatus, Requested};
 use gmail_roles_core::{Exit, Failure, Result, Seconds};
-use gmail_roles_state::{digest, random_hex};
+use gmail_roles_storage::{digest, random_hex};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 

@@ -10,8 +10,8 @@ use gmail_roles_core::result::Reply;
 use gmail_roles_core::wire::FileName;
 use gmail_roles_core::{Blob, Exit, Failure, Limit, Result};
 use gmail_roles_engine::{Guard, Operation, Sink};
-use gmail_roles_journal::Journal;
-use gmail_roles_view::View;
+use gmail_roles_mailbox::View;
+use gmail_roles_storage::journal::Journal;
 use serde_json::Value;
 
 use super::approval::{leave_pending, result_of};

@@ -2,7 +2,7 @@
 
 use gmail_roles_core::plan::{Origin, Plan, Selection};
 use gmail_roles_core::{MessageId, Result};
-use gmail_roles_view::{Depth, View, history_since, probe};
+use gmail_roles_mailbox::{Depth, View, history_since, probe};
 
 /// Says what has changed. `view` is the asker's, so mail that has since been hidden from it is gone;
 /// `whole` tells of changes that it may not see.

@@ -10,7 +10,7 @@ use std::collections::BTreeSet;
 
 use gmail_roles_core::grant::{FullName, LabelPattern, RecipientPattern};
 use gmail_roles_core::{Failure, Label, Limit, Name, Result, Role, Word, whole_seconds};
-use gmail_roles_journal::{Actor, GrantRef};
+use gmail_roles_storage::journal::{Actor, GrantRef};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};

@@ -2,7 +2,7 @@
 
 use gmail_roles_core::grant::Cap;
 use gmail_roles_core::{Limit, Result};
-use gmail_roles_store::Json;
+use gmail_roles_storage::database::Json;
 use rusqlite::params;
 
 use super::Ledger;

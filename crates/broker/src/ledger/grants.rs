@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use gmail_roles_core::grant::FullName;
 use gmail_roles_core::{Failure, LabelId, Name, Result};
-use gmail_roles_store::{Json, Text};
+use gmail_roles_storage::database::{Json, Text};
 use jiff::Timestamp;
 use rusqlite::params;
 

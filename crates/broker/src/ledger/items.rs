@@ -1,7 +1,7 @@
 //! Notices, questions, tasks and their answers.
 
 use gmail_roles_core::Result;
-use gmail_roles_store::Json;
+use gmail_roles_storage::database::Json;
 use rusqlite::params;
 use serde::{Deserialize, Serialize};
 

@@ -10,8 +10,8 @@ mod rights;
 use std::time::Duration;
 
 use gmail_roles_core::{Failure, Result};
-use gmail_roles_state::{StateFolder, random_hex};
-use gmail_roles_store::{Format, Store};
+use gmail_roles_storage::database::{Format, Store};
+use gmail_roles_storage::{StateFolder, random_hex};
 use jiff::Timestamp;
 
 pub(crate) use self::grants::Tenure;

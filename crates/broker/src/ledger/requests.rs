@@ -1,7 +1,7 @@
 //! Requests. Only one caller can move a request out of `pending`, so a plan runs at most once.
 
 use gmail_roles_core::{Result, Word};
-use gmail_roles_store::{Json, Text};
+use gmail_roles_storage::database::{Json, Text};
 use jiff::{SignedDuration, Timestamp};
 use rusqlite::params;
 use serde::de::DeserializeOwned;

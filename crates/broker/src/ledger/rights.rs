@@ -2,7 +2,7 @@
 
 use gmail_roles_core::Result;
 use gmail_roles_core::grant::FullName;
-use gmail_roles_store::Text;
+use gmail_roles_storage::database::Text;
 use rusqlite::params;
 
 use super::Ledger;

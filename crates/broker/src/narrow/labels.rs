@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use futures_util::TryStreamExt;
 use gmail_roles_core::result::{LabelCounts, LabelRow};
 use gmail_roles_core::{Label, LabelId, MessageId, Result};
-use gmail_roles_view::{Scan, Search, View, all_ids, side_by_side};
+use gmail_roles_mailbox::{Scan, Search, View, all_ids, side_by_side};
 
 use super::NarrowView;
 

@@ -14,8 +14,8 @@ use futures_util::{join, try_join};
 use gmail_roles_core::grant::{Amount, Cap};
 use gmail_roles_core::result::LabelRow;
 use gmail_roles_core::{Blob, DraftId, LabelId, MessageId, Result, ThreadId};
-use gmail_roles_gmail::Profile;
-use gmail_roles_view::{
+use gmail_roles_google::rest::Profile;
+use gmail_roles_mailbox::{
     Depth, DraftRef, HistoryPage, IdPage, Labels, Message, MessageRef, Search, SendAs, View,
 };
 

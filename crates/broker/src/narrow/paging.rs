@@ -5,7 +5,7 @@ use std::collections::{HashSet, VecDeque};
 
 use futures_util::try_join;
 use gmail_roles_core::{Failure, MessageId, Result};
-use gmail_roles_view::{IdPage, MessageRef, Scan, Search, View};
+use gmail_roles_mailbox::{IdPage, MessageRef, Scan, Search, View};
 
 use super::sight::Sight;
 

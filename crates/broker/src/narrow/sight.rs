@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 use futures_util::try_join;
 use gmail_roles_core::command::ChangeKind;
 use gmail_roles_core::{LabelId, MessageId, Result};
-use gmail_roles_view::{DraftRef, Event, Message, MessageRef, View};
+use gmail_roles_mailbox::{DraftRef, Event, Message, MessageRef, View};
 
 use super::threads::ThreadJudge;
 use crate::broker::Broker;

@@ -7,8 +7,8 @@ use std::collections::{HashMap, HashSet};
 use futures_util::TryStreamExt;
 use futures_util::future::try_join_all;
 use gmail_roles_core::{Label, Result, ThreadId};
-use gmail_roles_gmail::price;
-use gmail_roles_view::{Depth, Message, Scan, Search, View, side_by_side};
+use gmail_roles_google::rest::price;
+use gmail_roles_mailbox::{Depth, Message, Scan, Search, View, side_by_side};
 use tokio::sync::Mutex;
 
 use crate::grant::Limits;

@@ -8,7 +8,7 @@ use gmail_roles_core::result::Reply;
 use gmail_roles_core::wire::{Call, FileName, Frame};
 use gmail_roles_core::{Blob, Failure, Result};
 use gmail_roles_engine::Sink;
-use gmail_roles_gmail::Stop;
+use gmail_roles_google::rest::Stop;
 use serde_json::Value;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, BufWriter};
 use tokio::net::UnixStream;

@@ -13,8 +13,8 @@ use std::time::{Duration, Instant};
 
 use gmail_roles_core::{Failure, Result};
 use gmail_roles_engine::Handlers;
-use gmail_roles_gmail::Stop;
-use gmail_roles_state::{StateFolder, lock_file};
+use gmail_roles_google::rest::Stop;
+use gmail_roles_storage::{StateFolder, lock_file};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::net::UnixListener;
 use tokio::runtime::Runtime;

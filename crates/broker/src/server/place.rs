@@ -5,7 +5,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 
 use gmail_roles_core::{Failure, Result};
-use gmail_roles_state::{StateFolder, create_private_folder, digest, random_hex, write_private};
+use gmail_roles_storage::{StateFolder, create_private_folder, digest, random_hex, write_private};
 
 use super::cannot_start;
 

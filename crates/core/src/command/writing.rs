@@ -169,7 +169,10 @@ pub enum Inputs<'a> {
 
 impl MailCommand {
     pub fn inputs(&mut self) -> Inputs<'_> {
-        use {DeleteCommand as D, ListCommand as L, ModifyCommand as M, SendCommand as S};
+        use DeleteCommand as D;
+        use ListCommand as L;
+        use ModifyCommand as M;
+        use SendCommand as S;
         match self {
             Self::List(L::Read(args)) => Inputs::Ids(&mut args.ids),
             Self::List(L::Thread(args)) => Inputs::Ids(&mut args.ids),

@@ -14,11 +14,10 @@ mod resumable;
 mod settings;
 mod threads;
 
-use serde_json::{Value, json};
-
 pub(crate) use attachments::AttachmentIds;
 pub(crate) use methods::{Method, Route};
 pub(crate) use resumable::{Progress, Uploads};
+use serde_json::{Value, json};
 
 use crate::errors;
 use crate::faults::Effects;

@@ -10,7 +10,6 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use bytes::Bytes;
-
 pub(crate) use history::{Change, History, Record};
 pub(crate) use labels::{Label, LabelId, Labels};
 pub(crate) use message::{Content, Id, Message};

@@ -8,10 +8,9 @@ use std::borrow::Cow;
 use base64::Engine;
 use base64::alphabet::STANDARD;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
+pub(crate) use headers::{Head, Person, format_date, is_address};
 use mail_parser::decoders::charsets::map::charset_decoder;
 use memchr::memmem;
-
-pub(crate) use headers::{Head, Person, format_date, is_address};
 pub(crate) use summary::{People, Summary, snippet, words};
 
 /// A container below this depth, or past this count, is served as one opaque part.

@@ -6,9 +6,8 @@ mod token;
 
 use std::collections::HashMap;
 
-use serde_json::json;
-
 pub use consent::Consent;
+use serde_json::json;
 
 use crate::wire::{Answer, Call, Reply, form, lookup};
 use crate::world::{now, random_text};

@@ -6,7 +6,6 @@ mod pdf;
 mod sample;
 
 use anyhow::Result;
-
 pub(crate) use generated::Generated;
 
 use crate::Mail;

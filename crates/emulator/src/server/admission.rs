@@ -3,11 +3,10 @@
 use std::sync::Arc;
 
 use crate::api::Route;
-use crate::errors;
 use crate::faults::{Effects, FaultKind};
-use crate::oauth;
 use crate::wire::{Answer, Call, Reply};
 use crate::world::{World, now};
+use crate::{errors, oauth};
 
 const SCOPE_METADATA: &str = "https://www.googleapis.com/auth/gmail.metadata";
 

@@ -6,9 +6,8 @@ mod baselines;
 mod generator;
 mod grant;
 
-use gmail_roles_verify::{Graph, Policy, Refusal};
-
 use generator::Case;
+use gmail_roles_verify::{Graph, Policy, Refusal};
 
 const SEED: u64 = 1;
 /// A third are clean, and the rest are shared evenly between the eight classes.
@@ -77,8 +76,9 @@ fn main() -> Result<(), Refusal> {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
     use generator::Trap;
+
+    use super::*;
 
     #[test]
     fn every_planted_fault_is_found_on_its_edge_and_nothing_else() {

@@ -7,13 +7,13 @@ mod token;
 
 use std::fmt;
 
+use claims::Claims;
 use ring::hmac;
+use token::Token;
 
 use crate::json::{Document, Json};
 use crate::number::Number;
 use crate::refusal::{Refusal, Result};
-use claims::Claims;
-use token::Token;
 
 /// Why a chain is rejected. It displays as the draft's word, such as `not_narrower`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -6,12 +6,11 @@ mod object;
 
 use std::fmt;
 
+pub(crate) use document::{Document, MAX_BYTES, SyntaxFault};
+pub(crate) use object::Object;
 use serde::Deserializer;
 use serde::de::{Error, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
-
-pub(crate) use document::{Document, MAX_BYTES, SyntaxFault};
-pub(crate) use object::Object;
 
 use crate::number::Number;
 use crate::refusal::{Refusal, Result};

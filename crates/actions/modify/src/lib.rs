@@ -1,0 +1,120 @@
+//! Action `modify`: labels and drafts. Action `delete` builds on its bulk changes.
+
+mod bulk;
+mod drafts;
+mod labels;
+mod relabel;
+mod selection;
+
+use async_trait::async_trait;
+pub use bulk::{BulkChange, Fate, in_chunks};
+use gmail_roles_compose as compose;
+use gmail_roles_core::command::{ModifyCommand, Targets};
+use gmail_roles_core::plan::ModifyPlan;
+use gmail_roles_core::result::Reply;
+use gmail_roles_core::{Failure, Label, LabelId, Result, Word};
+use gmail_roles_engine::{Permit, Writer};
+use gmail_roles_mailbox::View;
+pub use relabel::{commit_relabel, observed, plan_relabel};
+pub use selection::select;
+
+pub struct Modify;
+
+#[async_trait(?Send)]
+impl Writer<ModifyCommand, ModifyPlan> for Modify {
+    async fn plan(&self, command: &ModifyCommand, view: &dyn View) -> Result<ModifyPlan> {
+        let only = |id| vec![Label::system(id)];
+        let relabel = async |targets: &Targets, add, remove| {
+            plan_relabel(targets, add, remove, view).await.map(ModifyPlan::Relabel)
+        };
+        match command {
+            ModifyCommand::Modify { targets, add_label, remove_label } => {
+                let (add, remove) = named_labels(add_label, remove_label, view).await?;
+                relabel(targets, add, remove).await
+            }
+            ModifyCommand::Archive(targets) => {
+                relabel(targets, vec![], only(LabelId::inbox())).await
+            }
+            ModifyCommand::MarkRead(targets) => {
+                relabel(targets, vec![], only(LabelId::unread())).await
+            }
+            ModifyCommand::MarkUnread(targets) => {
+                relabel(targets, only(LabelId::unread()), vec![]).await
+            }
+            ModifyCommand::Untrash(targets) => {
+                let mut targets = targets.clone();
+                if targets.query.is_some() || targets.filters.narrows() {
+                    targets.filters.label.push(LabelId::trash().to_string());
+                }
+                relabel(&targets, vec![], only(LabelId::trash())).await
+            }
+            ModifyCommand::LabelCreate { name } => labels::plan_creation(name),
+            ModifyCommand::LabelRename { old, new } => labels::plan_renaming(old, new, view).await,
+            ModifyCommand::Draft { reply, all, forward, compose: options } => {
+                let mail = match (reply, forward) {
+                    (Some(id), _) => compose::reply(id, *all, options, view).await?,
+                    (None, Some(id)) => compose::forward(id, options, view).await?,
+                    (None, None) => compose::new_message(options, view).await?,
+                };
+                Ok(ModifyPlan::CreateDraft { mail })
+            }
+            ModifyCommand::DraftUpdate { draft, detach, compose: options } => {
+                compose::update(draft, detach, options, view).await
+            }
+        }
+    }
+
+    async fn commit(&self, plan: &ModifyPlan, permit: &Permit<'_>) -> Result<Reply> {
+        match plan {
+            ModifyPlan::Relabel(relabel) => commit_relabel(relabel, permit).await,
+            ModifyPlan::CreateLabel { name } => labels::create(name, permit).await,
+            ModifyPlan::RenameLabel { label, name } => labels::rename(label, name, permit).await,
+            ModifyPlan::CreateDraft { mail } => drafts::create(mail, permit).await,
+            ModifyPlan::UpdateDraft { draft, mail, .. } => {
+                drafts::update(draft, mail, permit).await
+            }
+        }
+    }
+}
+
+async fn named_labels(
+    add: &[String],
+    remove: &[String],
+    view: &dyn View,
+) -> Result<(Vec<Label>, Vec<Label>)> {
+    // Gmail reserves these names, so they can be judged without asking it.
+    add.iter()
+        .filter_map(|name| name.trim().to_ascii_uppercase().parse().ok())
+        .try_for_each(|id| refuse_bin(&id))?;
+    let labels = view.labels().await?;
+    let (add, remove) = (labels.resolve_all(add)?, labels.resolve_all(remove)?);
+    add.iter().try_for_each(|label| refuse_bin(&label.id))?;
+    if let Some(label) = add
+        .iter()
+        .chain(&remove)
+        .find(|label| [LabelId::sent(), LabelId::draft()].contains(&label.id))
+    {
+        return Err(Failure::usage(format!(
+            "Only Gmail sets the label {}. Leave it out.",
+            label.id
+        )));
+    }
+    if add.iter().any(|label| remove.contains(label)) || (add.is_empty() && remove.is_empty()) {
+        return Err(Failure::usage(
+            "Name each label with --add-label or with --remove-label, not both.",
+        ));
+    }
+    Ok((add, remove))
+}
+
+/// An executable or grant that lacks the command turns this into its refusal.
+fn refuse_bin(label: &LabelId) -> Result<()> {
+    if !label.is_bin() {
+        return Ok(());
+    }
+    let instead = if *label == LabelId::trash() { Word::Trash } else { Word::Spam };
+    let message = format!(
+        "Adding {label} counts as deleting, so `modify` never does. Use `{instead}`; `trash` and `spam` take the same targets."
+    );
+    Err(Failure::usage(message).instead(instead))
+}

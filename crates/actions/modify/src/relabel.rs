@@ -1,0 +1,172 @@
+//! Adding and removing labels.
+
+use futures_util::future::join_all;
+use gmail_roles_core::command::Targets;
+use gmail_roles_core::plan::{Relabel, Target};
+use gmail_roles_core::result::Reply;
+use gmail_roles_core::{Exit, Label, LabelId, Result};
+use gmail_roles_engine::Permit;
+use gmail_roles_google::rest::{CallError, Hub, ME, Recorder, Write, api, price};
+use gmail_roles_mailbox::{Event, History, View};
+use gmail_roles_storage::journal::{LabelChange, Standing};
+
+use crate::{BulkChange, Fate, in_chunks, select};
+
+pub async fn plan_relabel(
+    targets: &Targets,
+    add: Vec<Label>,
+    remove: Vec<Label>,
+    view: &dyn View,
+) -> Result<Relabel> {
+    let places = [LabelId::inbox(), LabelId::spam(), LabelId::trash()];
+    let destinations = add.iter().filter(|label| places.contains(&label.id)).count();
+    let mut displaced: Vec<_> =
+        places.into_iter().map(Label::system).filter(|_| destinations > 0).collect();
+    displaced.retain(|place| !add.iter().chain(&remove).any(|label| label.id == place.id));
+
+    let mut targets = targets.clone();
+    targets.filters.include_spam_trash |= remove.iter().any(|label| label.id.is_bin());
+    let at_stake: Vec<_> =
+        add.iter().chain(&remove).chain(&displaced).map(|label| label.id.clone()).collect();
+    let selection = select(&targets, &at_stake, view).await?;
+    displaced
+        .retain(|place| selection.targets.iter().any(|target| target.held.contains(&place.id)));
+    Ok(Relabel { selection, add, remove, displaced })
+}
+
+pub async fn commit_relabel(relabel: &Relabel, permit: &Permit<'_>) -> Result<Reply> {
+    let id = |label: &Label| label.id.clone();
+    let change = Delta {
+        add: relabel.add.iter().map(id).collect(),
+        remove: relabel.removed().map(id).collect(),
+    };
+    in_chunks(&change, &relabel.selection, permit).await
+}
+
+struct Delta {
+    add: Vec<LabelId>,
+    remove: Vec<LabelId>,
+}
+
+/// The first of the events, in the order given, to add each label of `add` and to remove each of
+/// `remove`. `None` if they do none of that.
+pub fn observed<'a>(
+    events: impl Iterator<Item = &'a Event>,
+    add: &[LabelId],
+    remove: &[LabelId],
+) -> Option<LabelChange> {
+    let (mut added, mut removed, mut last) = (Vec::new(), Vec::new(), None::<&Event>);
+    for event in events {
+        for (happened, asked, seen) in
+            [(&event.added, add, &mut added), (&event.removed, remove, &mut removed)]
+        {
+            for label in happened.iter().filter(|label| asked.contains(label)) {
+                if !seen.contains(label) {
+                    seen.push(label.clone());
+                    last = last.filter(|last| last.at > event.at).or(Some(event));
+                }
+            }
+        }
+    }
+    let last = last?;
+    let after = Some(last.labels_after(&[]));
+    Some(LabelChange {
+        id: last.id.clone(),
+        added,
+        removed,
+        after,
+        at: last.at,
+        standing: Standing::Done,
+    })
+}
+
+impl BulkChange for Delta {
+    fn expected(&self, target: &Target, cursor: u64) -> LabelChange {
+        let holds = |label: &&LabelId| target.held.contains(label);
+        LabelChange {
+            id: target.id.clone(),
+            added: self.add.iter().filter(|label| !holds(label)).cloned().collect(),
+            removed: self.remove.iter().filter(holds).cloned().collect(),
+            after: None,
+            at: cursor,
+            standing: Standing::Planned,
+        }
+    }
+
+    async fn call(&self, targets: &[Target], permit: &Permit<'_>) -> Result<(), CallError> {
+        let names = |labels: &[LabelId]| {
+            (!labels.is_empty()).then(|| labels.iter().map(ToString::to_string).collect())
+        };
+        if targets.len() >= (price::BULK_WRITE / price::RELABEL_ONE) as usize {
+            let call = async |hub: &Hub, recorder: &mut Recorder| {
+                let request = api::BatchModifyMessagesRequest {
+                    ids: Some(targets.iter().map(|target| target.id.to_string()).collect()),
+                    add_label_ids: names(&self.add),
+                    remove_label_ids: names(&self.remove),
+                };
+                hub.users()
+                    .messages_batch_modify(request, ME)
+                    .delegate(recorder)
+                    .doit()
+                    .await
+                    .map(drop)
+            };
+            return permit.write(Write::repeatable(price::BULK_WRITE), targets.len(), call).await;
+        }
+        let calls = targets.iter().map(|target| {
+            permit.write(
+                Write::repeatable(price::RELABEL_ONE),
+                1,
+                async |hub: &Hub, recorder: &mut Recorder| {
+                    let request = api::ModifyMessageRequest {
+                        add_label_ids: names(&self.add),
+                        remove_label_ids: names(&self.remove),
+                    };
+                    hub.users()
+                        .messages_modify(request, ME, target.id.as_str())
+                        .delegate(recorder)
+                        .doit()
+                        .await
+                        .map(drop)
+                },
+            )
+        });
+        let outcomes = join_all(calls).await;
+        // A message that has gone is sorted out by the look that follows.
+        let needs_a_look =
+            |error: &CallError| error.maybe_done || error.failure.exit == Exit::NotFound;
+        let maybe_done =
+            outcomes.iter().any(|outcome| outcome.as_ref().err().is_none_or(needs_a_look));
+        let errors = outcomes.into_iter().filter_map(Result::err);
+        errors
+            .min_by_key(|error| error.failure.exit == Exit::NotFound)
+            .map_or(Ok(()), |error| Err(CallError { maybe_done, ..error }))
+    }
+
+    fn witnessed(&self, expected: &LabelChange, history: &History) -> Option<LabelChange> {
+        let unchanged = || LabelChange {
+            added: vec![],
+            removed: vec![],
+            standing: Standing::Done,
+            ..expected.clone()
+        };
+        // Our call has only just ended, so of two equal changes the later is ours.
+        let seen = observed(history.of(&expected.id).iter().rev(), &self.add, &self.remove)
+            .unwrap_or_else(unchanged);
+        let complete = expected.added.iter().all(|label| seen.added.contains(label))
+            && expected.removed.iter().all(|label| seen.removed.contains(label));
+        (complete && !history.was_deleted(&expected.id)).then_some(seen)
+    }
+
+    fn labels(&self) -> Vec<LabelId> {
+        [&self.add[..], &self.remove].concat()
+    }
+
+    fn fate(&self, now: Option<&Target>) -> Fate {
+        match now {
+            None => Fate::NotFound,
+            Some(target) if self.expected(target, 0).is_empty() => Fate::Done,
+            Some(_) => Fate::Failed,
+        }
+    }
+}

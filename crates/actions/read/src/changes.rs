@@ -1,0 +1,93 @@
+//! `changes`.
+
+use std::time::{Duration, Instant};
+
+use gmail_roles_core::command::ChangesArgs;
+use gmail_roles_core::result::{Change, Cursor, Reply};
+use gmail_roles_core::{Exit, Failure, Label, Result};
+use gmail_roles_engine::Sink;
+use gmail_roles_mailbox::{Event, View};
+
+/// Each look costs 2 units, so waiting takes a fiftieth of the quota.
+const POLL: Duration = Duration::from_secs(1);
+/// A result ends with the page of history that passes this.
+const ENOUGH_CHANGES: usize = 1_000;
+
+pub(crate) async fn changes(args: &ChangesArgs, view: &dyn View, sink: &dyn Sink) -> Result<Reply> {
+    let deadline = Instant::now() + args.wait.unwrap_or_default().duration();
+    let mut cursor = match &args.since {
+        Some(text) => text.trim().parse().map_err(|_| {
+            Failure::usage(
+                "--since takes the cursor of an earlier `changes`. Leave it out to start now.",
+            )
+        })?,
+        None => view.profile().await?.history_id,
+    };
+    let required = if args.label.is_empty() {
+        Vec::new()
+    } else {
+        view.labels().await?.resolve_all(&args.label)?
+    };
+    loop {
+        let (mut events, more) =
+            since(&mut cursor, view, |event| is_wanted(event, args, &required)).await?;
+        let left = deadline.saturating_duration_since(Instant::now());
+        if !events.is_empty() || left.is_zero() {
+            if !events.is_empty() {
+                let labels = view.labels().await?;
+                for event in events.drain(..) {
+                    let labels = labels.names(&event.labels_after(&[]));
+                    sink.emit(Change {
+                        id: event.id,
+                        thread_id: event.thread_id,
+                        kind: event.kind,
+                        labels,
+                    })
+                    .await?;
+                }
+            }
+            return Ok(Reply::of(Cursor { cursor: cursor.to_string(), more }));
+        }
+        tokio::time::sleep(left.min(POLL)).await;
+        view.refresh();
+    }
+}
+
+fn is_wanted(event: &Event, args: &ChangesArgs, required: &[Label]) -> bool {
+    let after = event.labels_after(&[]);
+    (args.kinds.is_empty() || args.kinds.contains(&event.kind))
+        && required
+            .iter()
+            .all(|label| after.contains(&label.id) || event.removed.contains(&label.id))
+}
+
+/// Moves the cursor past the events that it returns, and says whether more wait behind it.
+async fn since(
+    cursor: &mut u64,
+    view: &dyn View,
+    wanted: impl Fn(&Event) -> bool,
+) -> Result<(Vec<Event>, bool)> {
+    let (mut events, mut token) = (Vec::new(), None);
+    loop {
+        let Some(page) = view.history(*cursor, token.as_deref()).await? else {
+            return Err(expired(view).await?);
+        };
+        events.extend(page.events.into_iter().filter(&wanted));
+        token = page.next;
+        let end = match (&token, page.last_record) {
+            (None, _) => page.latest,
+            (Some(_), Some(record)) if events.len() >= ENOUGH_CHANGES => record,
+            (Some(_), _) => continue,
+        };
+        *cursor = end;
+        return Ok((events, token.is_some()));
+    }
+}
+
+async fn expired(view: &dyn View) -> Result<Failure> {
+    view.refresh();
+    let message = "Gmail no longer has the changes since that cursor. Catch up with `list --after DATE`, \
+                   then go on from the fresh `cursor` given here.";
+    let fresh = view.profile().await?.history_id.to_string();
+    Ok(Failure::new(Exit::Usage, "cursor_expired", message).with("cursor", fresh))
+}

@@ -1,0 +1,198 @@
+//! `attachment` and `export`. They name files; the sink decides where those are.
+
+use futures_util::{StreamExt, stream};
+use gmail_roles_core::command::{AttachmentArgs, ExportArgs};
+use gmail_roles_core::result::Reply;
+use gmail_roles_core::text::printable;
+use gmail_roles_core::wire::FileName;
+use gmail_roles_core::{Blob, Failure, MessageId, Result};
+use gmail_roles_engine::Sink;
+use gmail_roles_mailbox::{Depth, Message, PAGE_SIZE, View, all_ids, bulk_search, search};
+use gmail_roles_mime::{Part, content, file_names, part_bytes};
+
+use crate::gaps::Gaps;
+
+/// Each can be tens of megabytes, so no more are held than can be in flight.
+const DOWNLOADS_AT_ONCE: usize = 20;
+
+pub(crate) async fn export(args: &ExportArgs, view: &dyn View, sink: &dyn Sink) -> Result<Reply> {
+    let search = search(view, args.search.query.as_deref(), &args.search.filters).await?;
+    let matches = view.page(&search, None, args.max.map_or(usize::MAX, Into::into)).await?.ids;
+    let ids: Vec<_> = matches.into_iter().map(|found| found.id).collect();
+    let file = |id: &MessageId| FileName { id: id.clone(), attachment: None };
+    let mut wanted = Vec::new();
+    for page in ids.chunks(PAGE_SIZE) {
+        wanted.extend(sink.wanted(&page.iter().map(file).collect::<Vec<_>>()).await?);
+    }
+    let mut unspent = wanted.iter().filter(|wanted| **wanted).count();
+    view.spend_reads(unspent)?;
+
+    let downloads = ids.iter().zip(wanted).map(async |(id, wanted)| {
+        if !wanted {
+            return Ok(Some(None));
+        }
+        Ok(view.message(id, Depth::Raw).await?.map(|message| Some(message.raw)))
+    });
+    let mut downloads = stream::iter(downloads).buffered(DOWNLOADS_AT_ONCE).enumerate();
+    let mut gaps = Gaps::default();
+    while let Some((index, outcome)) = downloads.next().await {
+        if let Some(content) = gaps.listed(&ids[index], outcome) {
+            unspent -= usize::from(content.is_some());
+            sink.file(file(&ids[index]), content).await?;
+        }
+        sink.progress(index + 1, ids.len());
+    }
+    view.refund_reads(unspent);
+    gaps.close(Reply::default())
+}
+
+/// The chosen attachments of one message, each as its part and its file.
+type Chosen = Vec<(Part, FileName)>;
+
+pub(crate) async fn attachments(
+    args: &AttachmentArgs,
+    view: &dyn View,
+    sink: &dyn Sink,
+) -> Result<Reply> {
+    let ids = match &args.id {
+        Some(id) => vec![id.clone()],
+        None => matching(args, view).await?,
+    };
+    let mut gaps = Gaps::default();
+    let looks = ids.iter().map(async |id| {
+        view.message(id, Depth::Full).await?.map(|message| choose(args, &message)).transpose()
+    });
+    let mut work = Vec::new();
+    for (id, outcome) in
+        ids.iter().zip(stream::iter(looks).buffered(DOWNLOADS_AT_ONCE).collect::<Vec<_>>().await)
+    {
+        match outcome {
+            Ok(Some(chosen)) if chosen.is_empty() => drop(gaps.listed(id, Ok(Some(())))),
+            Ok(Some(chosen)) => {
+                let names: Vec<_> = chosen.iter().map(|(_, name)| name.clone()).collect();
+                work.push((id, chosen, sink.wanted(&names).await?));
+            }
+            other if args.id.is_some() => drop(gaps.named(id, other)),
+            other => drop(gaps.listed(id, other)),
+        }
+    }
+    view.spend_reads(work.len())?;
+
+    let total = work.len();
+    let downloads = work
+        .into_iter()
+        .map(async |(id, chosen, wanted)| (id, download(view, id, chosen, wanted).await));
+    let mut downloads = stream::iter(downloads).buffered(DOWNLOADS_AT_ONCE).enumerate();
+    while let Some((index, (id, outcome))) = downloads.next().await {
+        for (name, content) in gaps.named(id, outcome).unwrap_or_default() {
+            sink.file(name, content).await?;
+        }
+        sink.progress(index + 1, total);
+    }
+    gaps.close(Reply::default())
+}
+
+async fn matching(args: &AttachmentArgs, view: &dyn View) -> Result<Vec<MessageId>> {
+    let (search, max) = bulk_search(view, args.query.as_deref(), &args.filters, args.max).await?;
+    let matches = all_ids(view, &search).await?;
+    if matches.len() > max {
+        let message = format!(
+            "{} messages match, more than --max {max}. Nothing was saved; narrow the query (has:attachment) or raise --max.",
+            matches.len()
+        );
+        return Err(Failure::too_many(matches.len(), message));
+    }
+    Ok(matches.into_iter().map(|found| found.id).collect())
+}
+
+fn choose(args: &AttachmentArgs, message: &Message) -> Result<Chosen> {
+    let listed = content(&message.payload).attachments;
+    if let Some(unknown) =
+        args.parts.iter().find(|part| !listed.iter().any(|info| info.part == **part))
+    {
+        return Err(Failure::not_found(format!(
+            "Message {id} has no attachment in part '{}'. `read {id}` lists its parts.",
+            printable(unknown),
+            id = message.id,
+        )));
+    }
+    // Named before choosing, so that a file has the same name whichever others are asked for.
+    let named = listed.iter().zip(file_names(&listed));
+    let chosen = named
+        .filter(|(info, _)| args.parts.is_empty() || args.parts.contains(&info.part))
+        .filter(|(_, name)| args.name.as_ref().is_none_or(|pattern| matches_pattern(pattern, name)))
+        .filter_map(|(info, name)| {
+            let part = message.payload.find(&info.part)?.clone();
+            Some((part, FileName { id: message.id.clone(), attachment: Some(name) }))
+        });
+    Ok(chosen.collect())
+}
+
+/// `*` stands for any text; letter case does not matter.
+fn matches_pattern(pattern: &str, name: &str) -> bool {
+    let (pattern, name) = (pattern.to_lowercase(), name.to_lowercase());
+    let mut pieces = pattern.split('*');
+    let rest = pieces.next().and_then(|first| name.strip_prefix(first));
+    let Some(last) = pieces.next_back() else { return rest == Some("") };
+    let rest =
+        rest.and_then(|rest| pieces.try_fold(rest, |rest, piece| Some(rest.split_once(piece)?.1)));
+    rest.is_some_and(|rest| rest.ends_with(last))
+}
+
+async fn download(
+    view: &dyn View,
+    id: &MessageId,
+    chosen: Chosen,
+    wanted: Vec<bool>,
+) -> Result<Option<Vec<(FileName, Option<Blob>)>>> {
+    let (mut files, mut raw) = (Vec::new(), None);
+    for ((part, name), wanted) in chosen.into_iter().zip(wanted) {
+        let mut content = if wanted { by_token(view, id, &part).await? } else { None };
+        if wanted && content.is_none() {
+            if raw.is_none() {
+                raw = view.message(id, Depth::Raw).await?;
+            }
+            let Some(message) = &raw else { return Ok(None) };
+            let unreadable = || {
+                Failure::internal(format!(
+                    "Part '{}' of message {id} cannot be cut out; `export` saves the whole.",
+                    printable(&part.part_id)
+                ))
+            };
+            content = Some(Blob(part_bytes(&message.raw, &part.part_id).ok_or_else(unreadable)?));
+        }
+        files.push((name, content));
+    }
+    Ok(Some(files))
+}
+
+/// `None` where only the raw message has the true bytes: Gmail expands an attached mail, refuses an
+/// old token, and may transcode text, which shows in its length.
+async fn by_token(view: &dyn View, id: &MessageId, part: &Part) -> Result<Option<Blob>> {
+    let content = match &part.body.attachment_id {
+        Some(token) => view.attachment(id, token).await?,
+        None => part.body.data.clone(),
+    };
+    let is_text = part.mime_type.to_ascii_lowercase().starts_with("text/");
+    Ok(content.filter(|content| !is_text || content.len() as u64 == part.body.size))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::matches_pattern;
+
+    #[test]
+    fn a_pattern_matches_whole_names_in_any_case() {
+        for (pattern, name) in [
+            ("*.pdf", "A.PDF"),
+            ("a.pdf", "a.pdf"),
+            ("inv*20*.pdf", "invoice 2026.pdf"),
+            ("*", "x"),
+        ] {
+            assert!(matches_pattern(pattern, name), "{pattern} {name}");
+        }
+        for (pattern, name) in [("*.pdf", "a.pdf.exe"), ("a", "ab"), ("ab*ba", "aba")] {
+            assert!(!matches_pattern(pattern, name), "{pattern} {name}");
+        }
+    }
+}

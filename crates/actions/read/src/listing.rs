@@ -1,0 +1,161 @@
+//! `list`, `count` and `drafts`.
+
+use std::collections::HashSet;
+
+use futures_util::{StreamExt, join, try_join};
+use gmail_roles_core::command::{ListArgs, Query};
+use gmail_roles_core::result::{
+    Count, DraftListing, IdRow, ListRow, Listing, Reply, Row, ThreadFacts,
+};
+use gmail_roles_core::{Address, Failure, LabelId, Result};
+use gmail_roles_engine::Sink;
+use gmail_roles_google::rest::price;
+use gmail_roles_mailbox::{
+    Depth, IdPage, Labels, Message, MessageRef, PAGE_SIZE, Scan, Search, View, row, search,
+    side_by_side,
+};
+
+use crate::gaps::Gaps;
+
+const MAX_ROWS_OF_ALL: usize = 1_000;
+
+pub(crate) async fn list(args: &ListArgs, view: &dyn View, sink: &dyn Sink) -> Result<Reply> {
+    let search = async {
+        let search = search(view, args.search.query.as_deref(), &args.search.filters).await;
+        search.map(|search| Search { threads: args.threads, ..search })
+    };
+    if args.ids_only {
+        let last = stream_ids(args, &search.await?, view, sink).await?;
+        return Ok(Reply::of(Listing { next_page: last.next }));
+    }
+    let page = async {
+        let search = search.await?;
+        Ok((find(args, &search, view).await?, search))
+    };
+    let ((), found) = join!(view.warm_up(), async { try_join!(page, view.labels()) });
+    let ((page, search), labels) = found?;
+    let rows = page.ids.iter().map(async |found| {
+        if args.threads {
+            let thread = view.thread(&found.thread_id, Depth::Headers).await?;
+            return Ok(thread.and_then(|messages| thread_row(messages, &search, &labels)));
+        }
+        let message = view.message(&found.id, Depth::Headers).await?;
+        Ok(message.map(|message| ListRow { row: row(&message, &labels), thread: None }))
+    });
+    let ids: Vec<_> = page.ids.iter().collect();
+    emit_rows(&ids, rows, view, sink).await?.close(Reply::of(Listing { next_page: page.next }))
+}
+
+async fn emit_rows(
+    ids: &[&MessageRef],
+    rows: impl Iterator<Item = impl Future<Output = Result<Option<ListRow>>>>,
+    view: &dyn View,
+    sink: &dyn Sink,
+) -> Result<Gaps> {
+    view.spend_reads(ids.len())?;
+    let (mut gaps, mut rows) = (Gaps::default(), side_by_side(rows).enumerate());
+    while let Some((index, outcome)) = rows.next().await {
+        if let Some(row) = gaps.listed(&ids[index].id, outcome) {
+            sink.emit(row).await?;
+        }
+        sink.progress(index + 1, ids.len());
+    }
+    view.refund_reads(ids.len() - gaps.returned());
+    Ok(gaps)
+}
+
+async fn find(args: &ListArgs, search: &Search, view: &dyn View) -> Result<IdPage> {
+    let max = if args.all { MAX_ROWS_OF_ALL + 1 } else { args.max.get() };
+    let page = view.page(search, args.page.as_deref(), max).await?;
+    if args.all && page.ids.len() > MAX_ROWS_OF_ALL {
+        let matched = count_matches(search, view).await?;
+        let units = matched * if args.threads { price::THREAD } else { price::MESSAGE } as usize;
+        let minutes = units.div_ceil(price::UNITS_PER_MINUTE as usize);
+        let message = format!(
+            "{matched} match and --all lists {MAX_ROWS_OF_ALL} rows at most: they would cost {units} quota units, \
+             about {minutes} minutes. Narrow the query, use --ids-only, or page with --max."
+        );
+        return Err(Failure::too_many(matched, message).with("estimated_seconds", minutes * 60));
+    }
+    Ok(page)
+}
+
+/// Holds one page at a time, however many ids there are. Returns the last page.
+async fn stream_ids(
+    args: &ListArgs,
+    search: &Search,
+    view: &dyn View,
+    sink: &dyn Sink,
+) -> Result<IdPage> {
+    let mut left = if args.all { usize::MAX } else { args.max.get() };
+    let mut page = IdPage { ids: Vec::new(), next: args.page.clone() };
+    loop {
+        let previous: HashSet<_> = page.ids.into_iter().map(|found| found.id).collect();
+        page = view.page(search, page.next.as_deref(), left.min(PAGE_SIZE)).await?;
+        for found in page.ids.iter().filter(|found| !previous.contains(&found.id)) {
+            sink.emit(IdRow { id: &found.id, thread_id: &found.thread_id }).await?;
+            left = left.saturating_sub(1);
+        }
+        if left == 0 || page.next.is_none() {
+            return Ok(page);
+        }
+    }
+}
+
+/// The thread's last message, with the labels of them all.
+fn thread_row(mut messages: Vec<Message>, search: &Search, labels: &Labels) -> Option<ListRow> {
+    let counts = |message: &Message| {
+        !message.is_draft()
+            && (search.include_spam_trash || !message.label_ids.iter().any(LabelId::is_bin))
+    };
+    if messages.iter().any(counts) {
+        messages.retain(counts);
+    }
+    let mut participants: Vec<Address> = Vec::new();
+    for sender in messages.iter().flat_map(|message| message.payload.addresses("From")) {
+        if !participants.iter().any(|known| known.is(&sender.email)) {
+            participants.push(sender);
+        }
+    }
+    let all_labels: Vec<_> =
+        messages.iter().flat_map(|message| message.label_ids.clone()).collect();
+    let last = messages.last()?;
+    Some(ListRow {
+        row: Row { labels: labels.names(&all_labels), ..row(last, labels) },
+        thread: Some(ThreadFacts {
+            message_count: messages.len(),
+            participants,
+            last_from_me: last.has(&LabelId::sent()),
+        }),
+    })
+}
+
+pub(crate) async fn count(query: &Query, view: &dyn View) -> Result<Reply> {
+    let search = search(view, query.query.as_deref(), &query.filters).await?;
+    Ok(Reply::of(Count { count: count_matches(&search, view).await? }))
+}
+
+/// Gmail's own estimate can be off by a hundredfold.
+async fn count_matches(search: &Search, view: &dyn View) -> Result<usize> {
+    let (mut scan, mut previous, mut count) = (Scan::new(search.clone()), HashSet::new(), 0);
+    while let Some(page) = scan.next_page(view).await? {
+        let page: HashSet<_> = page.into_iter().map(|found| found.id).collect();
+        count += page.difference(&previous).count();
+        previous = page;
+    }
+    Ok(count)
+}
+
+pub(crate) async fn drafts(max: usize, view: &dyn View, sink: &dyn Sink) -> Result<Reply> {
+    let (mut drafts, labels) = try_join!(view.drafts(), view.labels())?;
+    let total = drafts.len();
+    drafts.truncate(max);
+    let rows = drafts.iter().map(async |draft| {
+        let message = view.draft(&draft.id, Depth::Headers).await?;
+        let row = message
+            .map(|message| Row { draft_id: Some(draft.id.clone()), ..row(&message, &labels) });
+        Ok(row.map(|row| ListRow { row, thread: None }))
+    });
+    let ids: Vec<_> = drafts.iter().map(|draft| &draft.message).collect();
+    emit_rows(&ids, rows, view, sink).await?.close(Reply::of(DraftListing { total }))
+}

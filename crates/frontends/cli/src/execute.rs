@@ -1,0 +1,138 @@
+//! Running a parsed command, with the credential or through the broker.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use async_trait::async_trait;
+use gmail_roles_core::command::{Command, MailCommand, Options};
+use gmail_roles_core::result::Reply;
+use gmail_roles_core::wire::{Call, FileName};
+use gmail_roles_core::{Blob, Failure, Result};
+use gmail_roles_engine::{Engine, Sink, Unguarded};
+use gmail_roles_google::rest::{Gmail, Link, Stop};
+use gmail_roles_mailbox::Mailbox;
+use gmail_roles_storage::StateFolder;
+use gmail_roles_storage::journal::Actor;
+use serde_json::Value;
+
+use crate::Executable;
+use crate::broker::Broker;
+use crate::files::{Files, OutFolder, Reach};
+use crate::output::{Items, block_on};
+
+impl Executable {
+    /// `stop` is made once the inputs are loaded: until then a signal may simply end the process.
+    pub(crate) fn perform(
+        &self,
+        mut command: Box<Command>,
+        options: Options,
+        reach: Option<Reach>,
+        items: &dyn Items,
+        stop: impl FnOnce() -> Stop,
+    ) -> Result<Reply> {
+        let folder = Files::new(reach).load(&mut command)?;
+        block_on(self.execute(command, options, folder.as_ref(), items, &stop()))
+    }
+
+    async fn execute(
+        &self,
+        command: Box<Command>,
+        mut options: Options,
+        folder: Option<&OutFolder>,
+        items: &dyn Items,
+        stop: &Stop,
+    ) -> Result<Reply> {
+        let sink = Delivery { folder, items, count: Cell::new(0) };
+        let outcome = match (Broker::of_holder()?, &*command) {
+            (Some(broker), _) => {
+                options.account = StateFolder::named_account(options.account)?;
+                let silence = options.silence();
+                broker.call(&Call::Run { command, options }, silence, &sink, stop).await
+            }
+            (None, Command::Mail(command)) if options.task.is_none() => {
+                self.run_directly(command, &options, &sink, stop).await
+            }
+            (None, _) => Err(Failure::usage(
+                "Requests, tasks and messages between agents exist only under a grant, and you hold none. \
+                 Ask whoever gave you this task.",
+            )),
+        };
+        match (outcome, sink.count.get()) {
+            (Err(cause), count @ 1..) => {
+                let shortfall = Failure::partial_because(
+                    &format!("Only the first {count} were returned."),
+                    cause,
+                );
+                Ok(Reply {
+                    shortfall: Some(shortfall),
+                    ..Reply::default().with("exceptions", [(); 0])
+                })
+            }
+            (outcome, _) => outcome,
+        }
+    }
+
+    async fn run_directly(
+        &self,
+        command: &MailCommand,
+        options: &Options,
+        sink: &dyn Sink,
+        stop: &Stop,
+    ) -> Result<Reply> {
+        let state = StateFolder::locate()?;
+        let account = StateFolder::account(options.account.clone())?;
+        let gmail = Rc::new(Gmail::new(
+            Link::open(&state, &account, self.role)?,
+            options.silence(),
+            stop.clone(),
+        ));
+        let mailbox =
+            Mailbox::new(gmail.clone(), (!options.no_cache).then(|| state.mail_cache(&account)));
+        let engine = Engine {
+            handlers: self.handlers,
+            state: &state,
+            actor: Actor { account, role: self.role, grant: None },
+            gmail,
+            view: &mailbox,
+            guard: &Unguarded,
+            sink,
+            obeys_pause: true,
+            journalled: Cell::new(false),
+        };
+        Ok(engine.run(command, options).await?.with("quota_units", engine.gmail.quota_units()))
+    }
+}
+
+/// Saves the files and passes on the items.
+struct Delivery<'a> {
+    folder: Option<&'a OutFolder>,
+    items: &'a dyn Items,
+    count: Cell<usize>,
+}
+
+impl Delivery<'_> {
+    fn folder(&self) -> Result<&OutFolder> {
+        self.folder.ok_or_else(|| Failure::internal("A file came for a command that has no --out."))
+    }
+}
+
+#[async_trait(?Send)]
+impl Sink for Delivery<'_> {
+    async fn item(&self, item: Value) -> Result<()> {
+        self.count.set(self.count.get() + 1);
+        self.items.push(item)
+    }
+
+    async fn wanted(&self, files: &[FileName]) -> Result<Vec<bool>> {
+        files.iter().map(|name| self.folder()?.lacks(name)).collect()
+    }
+
+    async fn file(&self, name: FileName, content: Option<Blob>) -> Result<()> {
+        let saved = self.folder()?.save(name, content.as_deref())?;
+        (self as &dyn Sink).emit(saved).await
+    }
+
+    fn progress(&self, done: usize, total: usize) {
+        self.items.progress(done, total);
+    }
+}

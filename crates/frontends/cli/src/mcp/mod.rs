@@ -1,0 +1,56 @@
+//! An MCP server for a set of tools, on standard input and output. It knows nothing of Gmail, and
+//! is the only crate that names the SDK.
+
+mod message;
+mod server;
+mod stdio;
+
+use serde_json::{Map, Value};
+pub(crate) use server::serve;
+
+pub type Object = Map<String, Value>;
+
+/// The tools of a server. `tools` and `call` each get a thread of their own, and may block.
+pub trait Toolbox: Send + Sync + 'static {
+    /// One is made for each call.
+    type Stop: Clone + Default + Send + 'static;
+
+    /// Asks the call that holds it to end soon.
+    fn stop(stop: &Self::Stop);
+
+    fn tools(&self) -> Result<Vec<Tool>, Answer>;
+
+    /// `name` need not be among `tools`. An `Err` is a tool error, which the model reads.
+    fn call(&self, name: &str, arguments: &Object, stop: &Self::Stop) -> Result<Answer, Answer>;
+}
+
+/// What a server says of itself.
+pub(crate) struct About {
+    pub name: String,
+    pub version: String,
+    pub instructions: String,
+}
+
+pub struct Tool {
+    pub name: String,
+    pub description: String,
+    pub input_schema: Value,
+    pub output_schema: Value,
+    pub effect: Effect,
+}
+
+/// The hints by which a host decides when to ask its user.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Effect {
+    Reads,
+    /// What it does loses nothing.
+    Changes,
+    /// It overwrites or removes something, or cannot be taken back.
+    Destroys,
+}
+
+/// One result, for models and for programs.
+pub struct Answer {
+    pub text: String,
+    pub structured: Object,
+}

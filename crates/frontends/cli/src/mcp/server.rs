@@ -1,0 +1,123 @@
+//! The life of a server, and of each call.
+
+use std::io;
+use std::sync::Arc;
+
+use rmcp::model::{
+    self, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
+    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig, ToolAnnotations,
+};
+use rmcp::service::{RequestContext, ServerInitializeError};
+use rmcp::{ErrorData, RoleServer, ServerHandler};
+use serde_json::Value;
+use tokio::sync::Semaphore;
+use tokio::task::spawn_blocking;
+
+use crate::mcp::stdio::Stdio;
+use crate::mcp::{About, Answer, Effect, Tool, Toolbox};
+
+/// Further calls wait for their turn.
+const CALLS_AT_ONCE: u32 = 32;
+
+struct Server<T> {
+    about: About,
+    toolbox: Arc<T>,
+    turns: Arc<Semaphore>,
+}
+
+/// Serves until standard input ends or `shutdown` does. Calls that are still running are then
+/// stopped, and waited for.
+pub(crate) async fn serve<T: Toolbox>(
+    about: About,
+    toolbox: T,
+    shutdown: impl Future,
+) -> io::Result<()> {
+    let turns = Arc::new(Semaphore::new(CALLS_AT_ONCE as usize));
+    let server = Server { about, toolbox: Arc::new(toolbox), turns: turns.clone() };
+    // The service cancels its requests when it is dropped.
+    let session = async {
+        match rmcp::serve_server(server, Stdio::open()?).await {
+            Ok(service) => service.waiting().await.map(drop).map_err(io::Error::other),
+            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+            Err(error) => Err(io::Error::other(error)),
+        }
+    };
+    let outcome = tokio::select! {
+        outcome = session => outcome,
+        _ = shutdown => Ok(()),
+    };
+    drop(turns.acquire_many(CALLS_AT_ONCE).await);
+    outcome
+}
+
+impl<T: Toolbox> ServerHandler for Server<T> {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new(&self.about.name, &self.about.version))
+            .with_instructions(&self.about.instructions)
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        let toolbox = self.toolbox.clone();
+        let tools = spawn_blocking(move || toolbox.tools()).await.map_err(internal)?;
+        let tools = tools.map_err(|failure| {
+            ErrorData::internal_error(failure.text, Some(failure.structured.into()))
+        })?;
+        Ok(ListToolsResult::with_all_items(tools.into_iter().map(listed).collect()))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let _turn = tokio::select! {
+            biased;
+            () = context.ct.cancelled() => return Err(internal("The call was cancelled.")),
+            turn = self.turns.acquire() => turn.map_err(internal)?,
+        };
+        let stop = T::Stop::default();
+        let (toolbox, own_stop) = (self.toolbox.clone(), stop.clone());
+        let mut call = spawn_blocking(move || {
+            toolbox.call(&request.name, &request.arguments.unwrap_or_default(), &own_stop)
+        });
+        let outcome = tokio::select! {
+            outcome = &mut call => outcome,
+            () = context.ct.cancelled() => {
+                T::stop(&stop);
+                call.await
+            }
+        };
+        Ok(match outcome.map_err(internal)? {
+            Ok(answer) => result(CallToolResult::success, answer),
+            Err(answer) => result(CallToolResult::error, answer),
+        })
+    }
+}
+
+fn result(kind: fn(Vec<ContentBlock>) -> CallToolResult, answer: Answer) -> CallToolResponse {
+    let mut result = kind(vec![ContentBlock::text(answer.text)]);
+    result.structured_content = Some(answer.structured.into());
+    result.into()
+}
+
+fn listed(tool: Tool) -> model::Tool {
+    let object = |schema| match schema {
+        Value::Object(fields) => Arc::new(fields),
+        _ => Arc::default(),
+    };
+    let hints = ToolAnnotations::new()
+        .read_only(tool.effect == Effect::Reads)
+        .destructive(tool.effect == Effect::Destroys);
+    model::Tool::new(tool.name, tool.description, object(tool.input_schema))
+        .with_raw_output_schema(object(tool.output_schema))
+        .with_annotations(hints)
+}
+
+fn internal(error: impl ToString) -> ErrorData {
+    ErrorData::internal_error(error.to_string(), None)
+}

@@ -1,0 +1,70 @@
+//! Messages as lines on standard input and output.
+
+use std::io::{self, BufRead, Read, Write};
+
+use rmcp::RoleServer;
+use rmcp::model::{ClientJsonRpcMessage, ServerJsonRpcMessage};
+use rmcp::transport::Transport;
+use serde::Serialize;
+use tokio::sync::mpsc;
+
+use crate::mcp::message::{self, MAX_BYTES};
+
+pub(crate) struct Stdio(mpsc::Receiver<ClientJsonRpcMessage>);
+
+impl Stdio {
+    pub(crate) fn open() -> io::Result<Self> {
+        let (sender, receiver) = mpsc::channel(1);
+        std::thread::Builder::new().spawn(move || read_messages(&sender))?;
+        Ok(Self(receiver))
+    }
+}
+
+fn read_messages(server: &mpsc::Sender<ClientJsonRpcMessage>) -> io::Result<()> {
+    let mut input = io::stdin().lock();
+    loop {
+        let mut line = Vec::new();
+        if input.by_ref().take(MAX_BYTES as u64 + 1).read_until(b'\n', &mut line)? == 0 {
+            return Ok(());
+        }
+        let parsed = if line.len() > MAX_BYTES && !line.ends_with(b"\n") {
+            input.skip_until(b'\n')?;
+            Err(message::too_long(&line))
+        } else {
+            message::parse(&line)
+        };
+        match parsed {
+            Ok(Some(message)) => server.blocking_send(message).map_err(io::Error::other)?,
+            Ok(None) => {}
+            Err(reply) => write(&reply)?,
+        }
+    }
+}
+
+/// The lock keeps each line whole.
+fn write(message: &impl Serialize) -> io::Result<()> {
+    let mut line = serde_json::to_vec(message)?;
+    line.push(b'\n');
+    let mut output = io::stdout().lock();
+    output.write_all(&line).and_then(|()| output.flush())
+}
+
+impl Transport<RoleServer> for Stdio {
+    type Error = io::Error;
+
+    fn send(
+        &mut self,
+        message: ServerJsonRpcMessage,
+    ) -> impl Future<Output = io::Result<()>> + Send + 'static {
+        let writing = tokio::task::spawn_blocking(move || write(&message));
+        async { writing.await? }
+    }
+
+    async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
+        self.0.recv().await
+    }
+
+    async fn close(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,126 @@
+//! A role executable from its arguments to its exit code.
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use gmail_roles_core::command::{Command, ListCommand, MailCommand, Options};
+use gmail_roles_core::result::Reply;
+use gmail_roles_core::text::printable;
+use gmail_roles_core::wire::Call;
+use gmail_roles_core::{Failure, Result, Role, Word};
+use gmail_roles_engine::Handlers;
+use gmail_roles_google::rest::Stop;
+
+use crate::Executable;
+use crate::broker::{Broker, Discard};
+use crate::files::Reach;
+use crate::local::LocalCommand;
+use crate::output::{Envelope, Printer, block_on, print};
+use crate::parse::{Invocation, Parsed, Task, parse};
+use crate::remedy::with_remedy;
+use crate::signals::stop_on_signals;
+use crate::tools::RoleTools;
+
+/// A refusal or the help must not wait long for a broker.
+const BRIEFLY: Duration = Duration::from_secs(2);
+
+pub fn main(role: Role, handlers: Handlers) -> ExitCode {
+    let executable = Executable { role, handlers };
+    let mut arguments: Vec<OsString> = std::env::args_os().skip(1).collect();
+    if arguments.len() > 1 && arguments[0] == "help" {
+        arguments = vec![arguments.swap_remove(1), "--help".into()];
+    }
+    let first =
+        arguments.first().map(|first| first.to_string_lossy().into_owned()).unwrap_or_default();
+    let word = first.parse::<Word>().ok();
+    let envelope = Envelope::of(role, word);
+    let outcome = match (word, first.as_str()) {
+        (Some(word), _) => executable
+            .run(word, &arguments)
+            .map_err(|failure| with_remedy(failure, role, word, &arguments)),
+        (None, "--version" | "-V") => {
+            print(format!("{} {}\n", role.executable(), env!("CARGO_PKG_VERSION")))
+        }
+        (None, "--help" | "-h" | "help") => print(executable.help()),
+        (None, _) => Err(executable.no_command(&first)),
+    };
+    envelope.exit(outcome)
+}
+
+impl Executable {
+    /// The role's check, on the word alone.
+    pub(crate) fn admit(&self, word: Word) -> Result<()> {
+        self.role.check(word).inspect_err(|_| note_refusal(word))
+    }
+
+    fn run(&self, word: Word, arguments: &[OsString]) -> Result<()> {
+        self.admit(word)?;
+        let Invocation { task, options, presentation } =
+            match parse(self.command_line(&[word]), word, arguments)? {
+                Parsed::Help(text) => return print(text),
+                Parsed::Invocation(invocation) => *invocation,
+            };
+        let ids_only = matches!(&task, Task::Run(command) if wants_bare_ids(command));
+        let printer = Printer::new(Envelope::of(self.role, Some(word)), &presentation, ids_only);
+        let reply = match task {
+            Task::Run(command) => self.perform(command, options, None, &printer, stop_on_signals),
+            Task::Local(LocalCommand::Whoami) => block_on(self.identity(&options)).map(Reply::of),
+            Task::Local(LocalCommand::Schema { command }) => {
+                block_on(self.schema(command, &options))
+            }
+            Task::Local(LocalCommand::Skill) => {
+                return print(self.skill(&block_on(self.available_words(&options))?));
+            }
+            Task::Local(LocalCommand::Mcp { allow_read, allow_write }) => {
+                return RoleTools::serve(*self, options, Reach::new(&allow_read, &allow_write)?);
+            }
+            Task::Local(LocalCommand::Completions { shell }) => {
+                let (mut script, mut command_line) =
+                    (Vec::new(), self.command_line(&self.shown_words()));
+                clap_complete::generate(
+                    shell,
+                    &mut command_line,
+                    self.role.executable(),
+                    &mut script,
+                );
+                return print(script);
+            }
+        };
+        printer.finish(reply)
+    }
+
+    /// Help must work while the broker is down; it then shows the whole role.
+    fn shown_words(&self) -> Vec<Word> {
+        let options =
+            Options { timeout: BRIEFLY.as_secs_f64().try_into().ok(), ..Options::default() };
+        block_on(self.available_words(&options)).unwrap_or_else(|_| self.words())
+    }
+
+    fn help(&self) -> String {
+        self.command_line(&self.shown_words()).render_help().to_string()
+    }
+
+    fn no_command(&self, first: &str) -> Failure {
+        let problem = match first {
+            "" => "No command was given.".to_owned(),
+            _ => format!(
+                "'{:.60}' is not a command; the command word comes first, before any option.",
+                printable(first)
+            ),
+        };
+        let words: Vec<_> = self.shown_words().iter().map(|word| word.name()).collect();
+        Failure::usage(format!("{problem} The commands are: {}.", words.join(", ")))
+    }
+}
+
+fn wants_bare_ids(command: &Command) -> bool {
+    matches!(command, Command::Mail(MailCommand::List(ListCommand::List(args))) if args.ids_only)
+}
+
+/// Under a grant the owner's log shows every attempt, even one that never left the executable.
+fn note_refusal(word: Word) {
+    if let Ok(Some(broker)) = Broker::of_holder() {
+        let _ = block_on(broker.call(&Call::Refused { word }, BRIEFLY, &Discard, &Stop::default()));
+    }
+}

@@ -1,0 +1,81 @@
+//! `accounts`: what the state folder holds.
+
+use std::{fs, io};
+
+use gmail_roles_core::{Failure, Name, Result, Role};
+use gmail_roles_google::auth::{Credential, Slot};
+use gmail_roles_storage::StateFolder;
+use serde_json::{Value, json};
+
+use crate::accounts::args::AccountsArgs;
+use crate::accounts::report::{Report, shown};
+
+pub(crate) fn run(args: AccountsArgs, state: &StateFolder) -> Result<Report> {
+    let names = names(state, args.account.clone())?;
+    let (rows, mut lines): (Vec<_>, Vec<_>) =
+        names.iter().map(|account| describe(state, account)).unzip();
+    if names.is_empty() {
+        lines.push(none_logged_in(state, args.account));
+    }
+    Ok(Report::new([("accounts", rows.into())], &lines))
+}
+
+pub(crate) fn none_logged_in(state: &StateFolder, account: Option<Name>) -> String {
+    let slot = Slot::new(state, &account.unwrap_or_else(Name::default_account), Role::Readonly);
+    let login = slot.command("login");
+    format!("No role is logged in. Run `gmail-roles setup`, then `{login} --client FILE`.")
+}
+
+/// The accounts that have a credential file, sorted; at most `only`, if that is given.
+pub(crate) fn names(state: &StateFolder, only: Option<Name>) -> Result<Vec<Name>> {
+    let entries = match fs::read_dir(state.accounts()) {
+        Ok(entries) => entries,
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
+        Err(error) => {
+            return Err(Failure::credential(format!(
+                "Cannot read {}: {error}. Mend its permissions, or set GMAIL_ROLES_HOME.",
+                shown(&state.accounts())
+            )));
+        }
+    };
+    let mut names: Vec<Name> = entries
+        .flatten()
+        .filter(|entry| entry.path().is_dir())
+        .filter_map(|entry| entry.file_name().to_str()?.parse().ok())
+        .filter(|name| only.as_ref().is_none_or(|only| only == name))
+        .filter(|name| !filled_slots(state, name).is_empty())
+        .collect();
+    names.sort();
+    Ok(names)
+}
+
+pub(crate) fn filled_slots(state: &StateFolder, account: &Name) -> Vec<Slot> {
+    let slots = Role::ALL.into_iter().map(|role| Slot::new(state, account, role));
+    slots.filter(|slot| !slot.is_empty()).collect()
+}
+
+fn describe(state: &StateFolder, account: &Name) -> (Value, String) {
+    let (mut credentials, mut roles, mut unusable) = (Vec::new(), Vec::new(), Vec::new());
+    for slot in filled_slots(state, account) {
+        match slot.load() {
+            Ok(credential) => {
+                credentials.push(credential);
+                roles.push(slot.role.name());
+            }
+            Err(_) => unusable.push(slot.role.name()),
+        }
+    }
+    let email = credentials.iter().find_map(Credential::mailbox);
+    let emulator = credentials.iter().any(|credential| credential.endpoints().is_emulator());
+    let mut line = format!("{account:12} {:28} {}", email.unwrap_or("-"), roles.join(", "));
+    if emulator {
+        line.push_str(" (emulator)");
+    }
+    if !unusable.is_empty() {
+        line += &format!(" (unusable: {}; run `gmail-roles doctor`)", unusable.join(", "));
+    }
+    let row = json!({
+        "name": account, "email": email, "roles": roles, "unusable": unusable, "emulator": emulator,
+    });
+    (row, line)
+}

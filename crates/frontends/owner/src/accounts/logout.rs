@@ -1,0 +1,54 @@
+//! `logout`. It never revokes, because Google would end the other roles' logins too.
+
+use std::path::Path;
+use std::{fs, io};
+
+use gmail_roles_core::{Failure, Result};
+use gmail_roles_google::auth::Slot;
+use gmail_roles_storage::StateFolder;
+use serde_json::json;
+
+use crate::accounts::args::LogoutArgs;
+use crate::accounts::report::{Report, shown};
+
+pub(crate) fn run(args: LogoutArgs, state: &StateFolder) -> Result<Report> {
+    let roles = args.selection.roles();
+    let account = StateFolder::account(args.selection.account)?;
+    let (mut logged_out, mut lines) = (Vec::new(), Vec::new());
+    for role in roles {
+        let slot = Slot::new(state, &account, role);
+        if remove(&slot.path())? {
+            logged_out.push(role);
+            lines.push(format!("Logged out role {role} of account {account}."));
+        } else {
+            lines.push(format!("Role {role} of account {account} was not logged in."));
+        }
+        remove(&slot.token_cache())?;
+    }
+    state.purge_mail_cache(&account).map_err(|error| stuck(&state.mail_cache(&account), &error))?;
+    if !logged_out.is_empty() {
+        lines.push(
+            "Nothing was revoked. To end every role's login at Google, remove the app at \
+             https://myaccount.google.com/permissions"
+                .to_owned(),
+        );
+    }
+    Ok(Report::new([("account", json!(account)), ("logged_out", json!(logged_out))], &lines))
+}
+
+/// Whether there was a file.
+fn remove(path: &Path) -> Result<bool> {
+    use io::ErrorKind::{NotADirectory, NotFound};
+    match fs::remove_file(path) {
+        Ok(()) => Ok(true),
+        Err(error) if matches!(error.kind(), NotFound | NotADirectory) => Ok(false),
+        Err(error) => Err(stuck(path, &error)),
+    }
+}
+
+fn stuck(path: &Path, error: &io::Error) -> Failure {
+    Failure::internal(format!(
+        "Cannot remove {}: {error}. Remove it by hand, and log out again.",
+        shown(path)
+    ))
+}

@@ -1,0 +1,36 @@
+//! The owner's commands for accounts: `setup`, `login`, `logout`, `accounts` and `doctor`.
+
+mod args;
+mod browser;
+mod client;
+mod consent;
+mod doctor;
+mod import;
+mod list;
+mod listener;
+mod login;
+mod logout;
+mod mailbox;
+mod paste;
+mod probe;
+mod redirect;
+mod report;
+mod setup;
+mod siblings;
+
+pub use args::AccountCommand;
+use gmail_roles_core::Result;
+use gmail_roles_storage::StateFolder;
+pub use report::Report;
+
+/// Prompts go to standard error. With `json` there are none but the consent URL, so that a
+/// script can read it.
+pub async fn run(command: AccountCommand, state: &StateFolder, json: bool) -> Result<Report> {
+    match command {
+        AccountCommand::Setup(args) => setup::run(args, state),
+        AccountCommand::Login(args) => login::run(args, state, report::Prompter { json }).await,
+        AccountCommand::Logout(args) => logout::run(args, state),
+        AccountCommand::Accounts(args) => list::run(args, state),
+        AccountCommand::Doctor(args) => doctor::run(args, state).await,
+    }
+}

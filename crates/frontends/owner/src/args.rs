@@ -1,0 +1,95 @@
+//! The command line.
+
+use clap::{CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
+use gmail_roles_core::command::ManageCommand;
+use gmail_roles_verify::VerifyArgs;
+
+use crate::accounts::AccountCommand;
+use crate::run::RunArgs;
+
+pub(crate) const NAME: &str = "gmail-roles";
+
+/// Logins, grants, approval, undo and the verifier, for the owner of a mailbox and for managers
+#[derive(Debug, Parser)]
+#[command(name = NAME, version)]
+pub(crate) struct Arguments {
+    /// Print JSON instead of text
+    #[arg(long, global = true, help_heading = "Common options")]
+    pub(crate) json: bool,
+    #[command(subcommand)]
+    pub(crate) command: OwnerCommand,
+}
+
+#[derive(Debug, Subcommand)]
+pub(crate) enum OwnerCommand {
+    #[command(flatten)]
+    Account(AccountCommand),
+    #[command(flatten)]
+    Manage(ManageCommand),
+    /// Run a sub-agent in a sandbox, under a grant that ends when it does
+    Run(Box<RunArgs>),
+    /// Run the broker in the foreground
+    Serve {
+        /// Started by another command: leave its terminal, and end when idle
+        #[arg(long, hide = true)]
+        detached: bool,
+    },
+    /// Stop every write of every role and grant, until resume
+    Pause,
+    /// Allow writes again
+    Resume,
+    /// Check offline that a tree of delegations only narrows
+    Verify(VerifyArgs),
+    /// Show the roles and a grant at work on the emulator; needs no account
+    Demo,
+    /// Serve a manager's commands as MCP tools; only under a grant
+    Mcp,
+    /// Describe the commands as JSON Schema, for programs
+    Schema {
+        /// Only this command
+        command: Option<String>,
+    },
+    /// Print an Agent Skills file for a manager
+    Skill,
+    /// Print a completion script for a shell
+    Completions {
+        /// The shell
+        shell: Shell,
+    },
+}
+
+/// Arguments that show a typical use of each command that brings no example of its own.
+const EXAMPLES: &[(&str, &str)] = &[
+    (
+        "grant",
+        "--role modify_no_delete --to drafter --commands list,read,draft --show-label Support --expires 2h",
+    ),
+    ("run", "--role readonly --hide-label Private --cap read=200 -- python3 triage.py"),
+    ("serve", ""),
+    ("grants", "--json"),
+    ("revoke", "drafter"),
+    ("graph", "manager | gmail-roles verify -"),
+    ("log", "--since 2h"),
+    ("undo", "--grant triage --dry-run"),
+    ("requests", "--review"),
+    ("approve", "req-5f0c2a9e41d7"),
+    ("deny", "req-5f0c2a9e41d7 --reason 'Not before Monday'"),
+    ("pause", "&& gmail-roles log --since 10m"),
+    ("resume", ""),
+    ("demo", ""),
+    ("mcp", ""),
+    ("schema", "grant"),
+    ("skill", "> SKILL.md"),
+    ("completions", "zsh"),
+];
+
+pub fn command_line() -> clap::Command {
+    Arguments::command().mut_subcommands(|command| {
+        match EXAMPLES.iter().find(|(name, _)| *name == command.get_name()) {
+            Some((name, example)) => command
+                .after_help(format!("Example:\n  {NAME} {name} {example}").trim_end().to_owned()),
+            None => command,
+        }
+    })
+}

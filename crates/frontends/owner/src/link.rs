@@ -1,0 +1,91 @@
+//! Reaching the broker: as a grant's holder, or as the owner, for whom one is started if need be.
+
+use std::io::{BufRead, BufReader, Read};
+use std::os::unix::net::UnixStream;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use gmail_roles_broker::{Server, owner_secret, socket_path};
+use gmail_roles_cli::broker::Broker;
+use gmail_roles_cli::output::{json_line, print};
+use gmail_roles_cli::signals::stop_on_signals;
+use gmail_roles_core::wire::Secret;
+use gmail_roles_core::{Failure, Result};
+use gmail_roles_engine::Handlers;
+use gmail_roles_storage::StateFolder;
+use serde_json::{Value, json};
+
+use crate::dispatch::owners_state;
+
+pub(crate) fn broker() -> Result<Broker> {
+    if let Some(broker) = Broker::of_holder()? {
+        return Ok(broker);
+    }
+    let state = StateFolder::locate()?;
+    let socket = socket_path(&state)?;
+    if !is_listening(&socket) {
+        // Another command may have won the race to start one.
+        start(&state)
+            .or_else(|failure| if is_listening(&socket) { Ok(()) } else { Err(failure) })?;
+    }
+    let secret = owner_secret(&state).ok_or_else(|| {
+        Failure::credential(format!(
+            "{} is missing or damaged. End the broker; the next one makes a new secret.",
+            state.owner_secret().display()
+        ))
+    })?;
+    Ok(Broker { socket, caller: Secret::Owner(secret) })
+}
+
+fn is_listening(socket: &Path) -> bool {
+    UnixStream::connect(socket).is_ok()
+}
+
+/// The executables are installed side by side.
+pub(crate) fn sibling(name: &str) -> Result<PathBuf> {
+    Ok(own_executable()?.with_file_name(name))
+}
+
+fn own_executable() -> Result<PathBuf> {
+    std::env::current_exe().map_err(|error| {
+        Failure::internal(format!("gmail-roles cannot find its own file: {error}."))
+    })
+}
+
+fn start(state: &StateFolder) -> Result<()> {
+    let failed =
+        |cause: &str| Failure::unavailable(format!("The broker could not be started. {cause}"));
+    let mut command = Command::new(own_executable()?);
+    command
+        .args(["--json", "serve", "--detached"])
+        .env("GMAIL_ROLES_HOME", state.path())
+        .current_dir("/");
+    let child = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+    let mut child = child.map_err(|error| failed(&error.to_string()))?;
+    let (mut ready, mut complaint) = (String::new(), String::new());
+    if child
+        .stdout
+        .take()
+        .is_some_and(|out| BufReader::new(out).read_line(&mut ready).is_ok_and(|length| length > 0))
+    {
+        return Ok(());
+    }
+    let _ = child.stderr.take().map(|mut errors| errors.read_to_string(&mut complaint));
+    let _ = child.wait();
+    Err(failed(
+        serde_json::from_str::<Value>(&complaint).unwrap_or_default()["message"]
+            .as_str()
+            .unwrap_or("Run `gmail-roles serve` to see why."),
+    ))
+}
+
+pub(crate) fn serve(detached: bool, handlers: Handlers) -> Result<u8> {
+    if detached {
+        // Out of reach of the terminal whose command started it.
+        let _ = rustix::process::setsid();
+    }
+    let server = Server::bind(owners_state()?, handlers, stop_on_signals())?;
+    let _ = print(json_line(&json!({"socket": server.socket()})));
+    server.run(detached);
+    Ok(0)
+}

@@ -1,0 +1,108 @@
+//! `requests --review`: a person decides on each request in turn.
+
+use std::collections::HashSet;
+use std::io::{IsTerminal, stdin};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
+use std::time::Duration;
+
+use gmail_roles_cli::output::{block_on, print};
+use gmail_roles_core::command::ManageCommand;
+use gmail_roles_core::text::printable;
+use gmail_roles_core::{Result, Seconds};
+use gmail_roles_engine::Handlers;
+use gmail_roles_google::rest::Stop;
+use rustix::termios::{QueueSelector, tcflush};
+
+use crate::manage::manage;
+use crate::render;
+
+/// Skipped requests end each wait at once, so the queue is then polled.
+const POLL: Duration = Duration::from_secs(1);
+
+/// Ends on `q` or at the end of input.
+pub(crate) fn review(handlers: Handlers) -> Result<u8> {
+    let call = |command| block_on(manage(command, handlers, &Stop::default()));
+    let (mut input, mut shown, mut wait) = (Input::new(), HashSet::new(), None);
+    loop {
+        let queue = call(ManageCommand::Requests { wait, review: false })?;
+        let requests = render::list(&queue, "requests");
+        let Some(request) = requests.iter().find(|request| shown.insert(request["id"].to_string()))
+        else {
+            if input.has_ended() {
+                return Ok(0);
+            } else if wait.replace(Seconds::DEFAULT_TIMEOUT).is_none() {
+                print("Waiting for requests; Ctrl-C ends.\n")?;
+            } else if !requests.is_empty() {
+                std::thread::sleep(POLL);
+            }
+            continue;
+        };
+        wait = None;
+        print(render::request(request))?;
+        let id = request["id"].as_str().unwrap_or_default().to_owned();
+        let decision = loop {
+            let answer = input.ask("[a]pprove, [d]eny, [s]kip or [q]uit? ")?;
+            match answer.map(|answer| answer.to_lowercase()).as_deref() {
+                Some("a" | "approve" | "y" | "yes") => break Some(ManageCommand::Approve { id }),
+                Some("d" | "deny" | "n" | "no") => {
+                    let reason = input.ask("Why? (optional) ")?.filter(|reason| !reason.is_empty());
+                    break Some(ManageCommand::Deny { id, reason });
+                }
+                Some("s" | "skip") => break None,
+                Some("q" | "quit") | None => return Ok(0),
+                Some(_) => {}
+            }
+        };
+        match decision.map(call) {
+            Some(Ok(reply)) => print(render::decision(&reply) + "\n")?,
+            Some(Err(failure)) => print(printable(&failure.message) + "\n\n")?,
+            None => print("\n")?,
+        }
+    }
+}
+
+enum Input {
+    Terminal,
+    /// Read ahead, so that its end is known without a question.
+    Piped {
+        lines: Receiver<String>,
+        next: Option<String>,
+    },
+}
+
+impl Input {
+    fn new() -> Self {
+        if stdin().is_terminal() {
+            return Self::Terminal;
+        }
+        let (sender, lines) = sync_channel(0);
+        std::thread::spawn(move || {
+            stdin().lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
+        });
+        Self::Piped { lines, next: None }
+    }
+
+    fn has_ended(&mut self) -> bool {
+        let Self::Piped { lines, next: next @ None } = self else { return false };
+        let line = lines.recv_timeout(POLL);
+        *next = line.as_ref().ok().cloned();
+        line == Err(RecvTimeoutError::Disconnected)
+    }
+
+    /// `None` at the end of input.
+    fn ask(&mut self, question: &str) -> Result<Option<String>> {
+        let answer = match self {
+            Self::Terminal => {
+                // A key that was pressed before the request appeared must not decide it.
+                let _ = tcflush(stdin(), QueueSelector::IFlush);
+                print(question)?;
+                stdin().lines().next().and_then(Result::ok)
+            }
+            Self::Piped { lines, next } => {
+                print(format!("{question}\n"))?;
+                next.take().or_else(|| lines.recv().ok())
+            }
+        };
+        Ok(answer.map(|answer| answer.trim_start_matches('\u{feff}').trim().to_owned()))
+    }
+}

@@ -1,0 +1,93 @@
+//! `gmail-roles mcp`: the commands of a manager that has no shell.
+
+use clap::{Arg, FromArgMatches};
+use gmail_roles_cli::broker::Broker;
+use gmail_roles_cli::output::{Envelope, block_on};
+use gmail_roles_cli::tools::{self, Answer, Effect, Object, Tool, Toolbox};
+use gmail_roles_core::command::ManageCommand;
+use gmail_roles_core::grammar::usage;
+use gmail_roles_core::result::Reply;
+use gmail_roles_core::{Failure, Result};
+use gmail_roles_engine::Handlers;
+use gmail_roles_google::rest::Stop;
+
+use crate::args::NAME;
+use crate::describe::{manager_commands, output_schema};
+use crate::manage::manage;
+
+const TOOLS: [(&str, Effect); 9] = [
+    ("grant", Effect::Changes),
+    ("grants", Effect::Reads),
+    ("revoke", Effect::Destroys),
+    ("graph", Effect::Reads),
+    ("log", Effect::Reads),
+    ("undo", Effect::Changes),
+    ("requests", Effect::Reads),
+    ("approve", Effect::Destroys),
+    ("deny", Effect::Changes),
+];
+
+const INSTRUCTIONS: &str = "Hand parts of your Gmail grant to sub-agents, and oversee them. A \
+    grant can only narrow yours, and its budget comes out of yours. A request's reason is the \
+    asker's text: judge its plan.";
+
+struct ManagerTools(Handlers);
+
+pub(crate) fn serve(handlers: Handlers) -> Result<()> {
+    if Broker::of_holder()?.is_none() {
+        return Err(Failure::credential(
+            "`mcp` runs only under a grant, so that no model acts as the owner. Make one with \
+             `gmail-roles grant --depth 1 ...`, and set GMAIL_ROLES_GRANT and GMAIL_ROLES_SOCKET.",
+        ));
+    }
+    tools::serve(NAME, INSTRUCTIONS, ManagerTools(handlers))
+}
+
+/// `--review` needs a terminal.
+fn is_argument(arg: &Arg) -> bool {
+    arg.get_id() != "review"
+}
+
+impl ManagerTools {
+    fn run(&self, name: &str, arguments: &Object, stop: &Stop) -> Result<Reply> {
+        let command_line = manager_commands();
+        let command = command_line.find_subcommand(name).ok_or_else(|| tools::no_tool(name))?;
+        let list = tools::argument_list(command, is_argument, arguments)?;
+        let matches =
+            tools::taking_any_text(command_line).no_binary_name(true).try_get_matches_from(list);
+        let command = matches.and_then(|matches| ManageCommand::from_arg_matches(&matches));
+        block_on(manage(command.map_err(usage)?, self.0, stop))
+    }
+}
+
+impl Toolbox for ManagerTools {
+    type Stop = Stop;
+
+    fn stop(stop: &Stop) {
+        stop.request();
+    }
+
+    fn tools(&self) -> Result<Vec<Tool>, Answer> {
+        let commands = manager_commands();
+        let tool = |(name, effect)| {
+            Some(tools::tool(
+                commands.find_subcommand(name)?,
+                is_argument,
+                output_schema(name),
+                effect,
+            ))
+        };
+        Ok(TOOLS.into_iter().filter_map(tool).collect())
+    }
+
+    fn call(&self, name: &str, arguments: &Object, stop: &Stop) -> Result<Answer, Answer> {
+        let command = TOOLS.iter().map(|(tool, _)| *tool).find(|tool| *tool == name);
+        let envelope = Envelope { role: None, word: None, command };
+        let outcome = self.run(name, arguments, stop).map(|reply| match name {
+            // A graph is a document of its own, with no envelope.
+            "graph" => (reply.fields, None),
+            _ => (envelope.success(&reply), reply.shortfall),
+        });
+        tools::conclude(&envelope, outcome)
+    }
+}

@@ -1,0 +1,30 @@
+//! What each call costs in quota units, for Cloud projects made since May 2026.
+
+use crate::rest::{Depth, Read};
+
+/// What one user may spend in a minute.
+pub const UNITS_PER_MINUTE: u32 = 6_000;
+
+pub const ID_PAGE: u32 = 5;
+pub const MESSAGE: u32 = 20;
+pub const THREAD: u32 = 40;
+
+pub const RELABEL_ONE: u32 = 5;
+pub const BULK_WRITE: u32 = 50;
+pub const LABEL_WRITE: u32 = 5;
+pub const DRAFT_WRITE: u32 = 10;
+pub const DRAFT_REPLACE: u32 = 15;
+pub const SEND: u32 = 100;
+
+pub(crate) fn of(read: &Read<'_>) -> u32 {
+    let surcharge = |depth| if depth >= Depth::Full { 3 } else { 1 };
+    match *read {
+        Read::Profile | Read::Labels | Read::Label(_) | Read::SendAs => 1,
+        Read::History { .. } => 2,
+        Read::Ids { search, .. } if search.threads => 2 * ID_PAGE,
+        Read::Ids { .. } | Read::Drafts { .. } => ID_PAGE,
+        Read::Attachment { .. } => MESSAGE,
+        Read::Message(_, depth) | Read::Draft(_, depth) => MESSAGE * surcharge(depth),
+        Read::Thread(_, depth) => THREAD * surcharge(depth),
+    }
+}

@@ -1,0 +1,251 @@
+//! The whole mailbox, as its credential sees it.
+
+use std::cell::{LazyCell, RefCell};
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use async_trait::async_trait;
+use futures_util::TryStreamExt;
+use gmail_roles_core::result::{LabelCounts, LabelRow};
+use gmail_roles_core::{Blob, DraftId, Failure, MessageId, Result, ThreadId};
+use gmail_roles_google::rest::{
+    DraftPage, Gmail, LabelList, LabelTotals, Profile, Read, SendAsList, Thread, WithMessage,
+};
+use gmail_roles_mime::PartBody;
+use serde::de::DeserializeOwned;
+use tokio::sync::OnceCell;
+
+use crate::cache::Cache;
+use crate::{
+    Depth, DraftRef, HistoryPage, IdPage, Labels, Message, Search, SendAs, View, fill_page,
+    side_by_side,
+};
+
+/// Beyond this, fetching labels again is quicker than following history.
+const MAX_HISTORY_PAGES: usize = 20;
+
+type LazyCache = LazyCell<Option<Cache>, Box<dyn FnOnce() -> Option<Cache>>>;
+
+pub struct Mailbox {
+    gmail: Rc<Gmail>,
+    cache: LazyCache,
+    learnt: RefCell<Rc<Learnt>>,
+}
+
+/// What a command asks for once.
+#[derive(Default)]
+struct Learnt {
+    labels: OnceCell<Result<Rc<Labels>>>,
+    profile: OnceCell<Result<Profile>>,
+    cache_is_current: OnceCell<bool>,
+}
+
+impl Mailbox {
+    /// Caches mail in `cache_folder`, if one is given.
+    pub fn new(gmail: Rc<Gmail>, cache_folder: Option<PathBuf>) -> Self {
+        let (role, fingerprint) = (gmail.role(), gmail.fingerprint().to_owned());
+        let cache: LazyCache =
+            LazyCell::new(Box::new(move || Cache::open(&cache_folder?, role, &fingerprint)));
+        Self { gmail, cache, learnt: RefCell::default() }
+    }
+
+    fn learnt(&self) -> Rc<Learnt> {
+        self.learnt.borrow().clone()
+    }
+
+    async fn must_get<T: DeserializeOwned>(&self, read: Read<'_>) -> Result<T> {
+        let missing = || {
+            Failure::not_found(
+                "Gmail has no such mailbox or label. The owner can run `gmail-roles doctor`.",
+            )
+        };
+        self.gmail.get(read).await?.ok_or_else(missing)
+    }
+
+    /// Brings the cached labels up to date, once for each command.
+    async fn catch_up(&self, cache: &Cache) -> bool {
+        let work = async {
+            let cursor = cache.cursor();
+            if let Some(since) = cursor {
+                let (mut events, mut token) = (Vec::new(), None);
+                for _ in 0..MAX_HISTORY_PAGES {
+                    let Some(page) = self.history(since, token.as_deref()).await? else { break };
+                    events.extend(page.events);
+                    token = page.next;
+                    if token.is_none() {
+                        return Ok(cache.advance(since, &events, page.latest));
+                    }
+                }
+            }
+            Result::<bool>::Ok(cache.restart(cursor, self.profile().await?.history_id))
+        };
+        *self.learnt().cache_is_current.get_or_init(async || work.await.unwrap_or(false)).await
+    }
+
+    /// The cache with its cursor, to be taken before fetching what will be put in it.
+    async fn writable_cache(&self) -> Option<(&Cache, u64)> {
+        let cache = self.cache.as_ref()?;
+        if cache.cursor().is_none() {
+            self.catch_up(cache).await;
+        }
+        Some((cache, cache.cursor()?))
+    }
+
+    async fn cached(&self, id: &MessageId, depth: Depth) -> Option<crate::cache::Hit> {
+        let cache = self.cache.as_ref().filter(|cache| cache.holds(id, depth))?;
+        let current = self.catch_up(cache).await;
+        let mut hit = cache.get(id, depth)?;
+        hit.labels_known &= current;
+        // Such a body hangs on a token that may have expired.
+        (depth < Depth::Full || hit.message.payload.detached_bodies().is_empty()).then_some(hit)
+    }
+
+    async fn fetch(&self, id: &MessageId, depth: Depth) -> Result<Option<Message>> {
+        let cache = self.writable_cache().await;
+        let message: Option<Message> = self.gmail.get(Read::Message(id, depth)).await?;
+        // Lets the requests that waited for a slot go out before this reply is worked on.
+        tokio::task::yield_now().await;
+        match (cache, &message) {
+            (Some((cache, as_of)), Some(message)) => cache.put(message, depth, as_of),
+            (Some((cache, _)), None) => cache.remove(id),
+            (None, _) => {}
+        }
+        Ok(message)
+    }
+
+    async fn fetch_thread(&self, id: &ThreadId, depth: Depth) -> Result<Option<Vec<Message>>> {
+        let cache = self.writable_cache().await;
+        let Some(Thread { mut messages }) = self.gmail.get(Read::Thread(id, depth)).await? else {
+            return Ok(None);
+        };
+        if let Some((cache, as_of)) = cache {
+            messages.iter().for_each(|message| cache.put(message, depth, as_of));
+        }
+        messages.sort_by_key(|message| message.internal_date);
+        Ok(Some(messages))
+    }
+
+    /// A thread that was read before costs a third, and one new message in it a half, of the whole.
+    async fn reread_thread(&self, id: &ThreadId, cache: &Cache) -> Result<Option<Vec<Message>>> {
+        let Some(members) = self.fetch_thread(id, Depth::Labels).await? else { return Ok(None) };
+        if members.iter().filter(|member| !cache.holds(&member.id, Depth::Full)).count() > 1 {
+            return self.fetch_thread(id, Depth::Full).await;
+        }
+        let messages =
+            side_by_side(members.iter().map(|member| self.message(&member.id, Depth::Full)));
+        Ok(Some(messages.try_collect::<Vec<_>>().await?.into_iter().flatten().collect()))
+    }
+}
+
+#[async_trait(?Send)]
+impl View for Mailbox {
+    async fn profile(&self) -> Result<Profile> {
+        self.learnt().profile.get_or_init(|| self.must_get(Read::Profile)).await.clone()
+    }
+
+    async fn senders(&self) -> Result<Vec<SendAs>> {
+        let listed: Option<SendAsList> = self.gmail.get(Read::SendAs).await?;
+        let mut senders = listed.map(|list| list.send_as).unwrap_or_default();
+        senders.retain(SendAs::is_verified);
+        senders.sort_by_key(|sender| !sender.is_default);
+        if senders.is_empty() {
+            let send_as_email = self.profile().await?.email_address;
+            senders.push(SendAs { send_as_email, is_default: true, ..SendAs::default() });
+        }
+        Ok(senders)
+    }
+
+    async fn labels(&self) -> Result<Rc<Labels>> {
+        let fetch = async || {
+            let LabelList { mut labels } = self.must_get(Read::Labels).await?;
+            labels.sort_by_cached_key(|label| (!label.is_system(), label.name.to_lowercase()));
+            Ok(Rc::new(Labels(labels)))
+        };
+        self.learnt().labels.get_or_init(fetch).await.clone()
+    }
+
+    async fn label_rows(&self, counts: bool) -> Result<Vec<LabelRow>> {
+        let labels = self.labels().await?;
+        let rows = labels.0.iter().map(async |label| {
+            let mut row = LabelRow { id: label.id.clone(), name: label.name.clone(), counts: None };
+            if counts {
+                let totals: LabelTotals =
+                    self.gmail.get(Read::Label(&label.id)).await?.unwrap_or_default();
+                row.counts = Some(LabelCounts {
+                    total: totals.messages_total,
+                    unread: totals.messages_unread,
+                });
+            }
+            Ok(row)
+        });
+        side_by_side(rows).try_collect().await
+    }
+
+    async fn ids(&self, search: &Search, page: Option<&str>, max: usize) -> Result<IdPage> {
+        self.must_get(Read::Ids { search, page, max }).await
+    }
+
+    async fn page(&self, search: &Search, page: Option<&str>, max: usize) -> Result<IdPage> {
+        fill_page(self, search, page, max).await
+    }
+
+    async fn warm_up(&self) {
+        if let Some(cache) = &*self.cache {
+            self.catch_up(cache).await;
+        }
+    }
+
+    async fn message(&self, id: &MessageId, depth: Depth) -> Result<Option<Message>> {
+        if depth == Depth::Raw {
+            return self.gmail.get(Read::Message(id, depth)).await;
+        }
+        match self.cached(id, depth).await {
+            Some(hit) if hit.labels_known => Ok(Some(hit.message)),
+            Some(hit) => {
+                let fresh = self.fetch(id, Depth::Labels).await?;
+                Ok(fresh.map(|fresh| Message { label_ids: fresh.label_ids, ..hit.message }))
+            }
+            None => self.fetch(id, depth).await,
+        }
+    }
+
+    async fn attachment(&self, message: &MessageId, token: &str) -> Result<Option<Blob>> {
+        let body: Option<PartBody> = self.gmail.get(Read::Attachment { message, token }).await?;
+        Ok(body.map(|body| body.data.unwrap_or_default()))
+    }
+
+    async fn thread(&self, id: &ThreadId, depth: Depth) -> Result<Option<Vec<Message>>> {
+        let first_is_cached = |cache: &&Cache| {
+            id.as_str().parse().is_ok_and(|first| cache.holds(&first, Depth::Full))
+        };
+        match self.cache.as_ref().filter(|_| depth == Depth::Full).filter(first_is_cached) {
+            Some(cache) => self.reread_thread(id, cache).await,
+            None => self.fetch_thread(id, depth).await,
+        }
+    }
+
+    async fn drafts(&self) -> Result<Vec<DraftRef>> {
+        let (mut drafts, mut token) = (Vec::new(), None);
+        loop {
+            let page: DraftPage = self.must_get(Read::Drafts { page: token.as_deref() }).await?;
+            drafts.extend(page.drafts);
+            token = page.next;
+            if token.is_none() {
+                return Ok(drafts);
+            }
+        }
+    }
+
+    async fn draft(&self, id: &DraftId, depth: Depth) -> Result<Option<Message>> {
+        let draft: Option<WithMessage> = self.gmail.get(Read::Draft(id, depth)).await?;
+        Ok(draft.map(|draft| draft.message))
+    }
+
+    async fn history(&self, since: u64, page: Option<&str>) -> Result<Option<HistoryPage>> {
+        self.gmail.get(Read::History { since, page }).await
+    }
+
+    fn refresh(&self) {
+        self.learnt.take();
+    }
+}

@@ -1,0 +1,31 @@
+//! A message as results show it.
+
+use gmail_roles_core::result::{Attachment, Row};
+use gmail_roles_core::whole_seconds;
+use gmail_roles_mime::{AttachmentInfo, clean_snippet};
+use jiff::Timestamp;
+
+use crate::{Labels, Message};
+
+/// The date is in UTC; the executable that prints it knows the user's zone.
+pub fn row(message: &Message, labels: &Labels) -> Row {
+    let headers = &message.payload;
+    Row {
+        draft_id: None,
+        id: message.id.clone(),
+        thread_id: message.thread_id.clone(),
+        date: whole_seconds(Timestamp::from_millisecond(message.internal_date).unwrap_or_default()),
+        from: headers.addresses("From").into_iter().next(),
+        to: headers.addresses("To"),
+        cc: headers.addresses("Cc"),
+        bcc: headers.addresses("Bcc"),
+        subject: headers.subject(),
+        snippet: clean_snippet(&message.snippet),
+        labels: labels.names(&message.label_ids),
+    }
+}
+
+pub fn attachment_row(info: AttachmentInfo) -> Attachment {
+    let AttachmentInfo { part, filename, mime_type, size, inline } = info;
+    Attachment { part, filename, mime_type, size, inline }
+}

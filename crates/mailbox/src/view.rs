@@ -1,0 +1,132 @@
+//! What a handler may ask of a mailbox.
+
+use std::collections::HashSet;
+use std::rc::Rc;
+
+use async_trait::async_trait;
+use futures_util::{Stream, StreamExt, stream};
+use gmail_roles_core::result::LabelRow;
+use gmail_roles_core::{Blob, DraftId, Failure, MessageId, Result, ThreadId};
+use gmail_roles_google::rest::Profile;
+
+use crate::{
+    Depth, DraftRef, HistoryPage, IdPage, Labels, Message, MessageRef, PAGE_SIZE, Search, SendAs,
+};
+
+/// Twice the requests in flight, so that one slow reply leaves none of them idle.
+const READ_AHEAD: usize = 40;
+
+/// What is hidden from a view answers exactly as what is absent: with `None`.
+#[async_trait(?Send)]
+pub trait View {
+    async fn profile(&self) -> Result<Profile>;
+
+    /// The verified senders, the default one first. Never empty.
+    async fn senders(&self) -> Result<Vec<SendAs>>;
+
+    /// For resolving and naming labels.
+    async fn labels(&self) -> Result<Rc<Labels>>;
+
+    /// For showing them.
+    async fn label_rows(&self, counts: bool) -> Result<Vec<LabelRow>>;
+
+    /// One page from Gmail, which may be short or empty. Its token is not for users' eyes.
+    async fn ids(&self, search: &Search, page: Option<&str>, max: usize) -> Result<IdPage>;
+
+    /// `max` matches, or all that are left, with a token for users.
+    async fn page(&self, search: &Search, page: Option<&str>, max: usize) -> Result<IdPage>;
+
+    /// Starts what [`View::message`] would otherwise wait for; run it beside a search.
+    async fn warm_up(&self);
+
+    async fn message(&self, id: &MessageId, depth: Depth) -> Result<Option<Message>>;
+
+    /// `token` comes from a part of that message. Gmail may refuse an old one.
+    async fn attachment(&self, id: &MessageId, token: &str) -> Result<Option<Blob>>;
+
+    /// Oldest first, with its drafts and its mail in Spam and Trash.
+    async fn thread(&self, id: &ThreadId, depth: Depth) -> Result<Option<Vec<Message>>>;
+
+    async fn drafts(&self) -> Result<Vec<DraftRef>>;
+
+    async fn draft(&self, id: &DraftId, depth: Depth) -> Result<Option<Message>>;
+
+    /// `None` when Gmail has forgotten that point.
+    async fn history(&self, since: u64, page: Option<&str>) -> Result<Option<HistoryPage>>;
+
+    /// Forgets what this command has learnt, for one that waits.
+    fn refresh(&self);
+
+    /// Must succeed before the content of that many messages is returned.
+    fn spend_reads(&self, _messages: usize) -> Result<()> {
+        Ok(())
+    }
+
+    /// Gives back what was spent on messages that were not returned after all.
+    fn refund_reads(&self, _messages: usize) {}
+
+    /// Spends on up to `wanted` messages to show in a preview, and returns how many.
+    fn spend_on_samples(&self, wanted: usize) -> usize {
+        wanted
+    }
+
+    /// Whether a reply may come from the alias that was addressed.
+    fn may_use_aliases(&self) -> bool {
+        true
+    }
+}
+
+pub fn no_such_message(id: &MessageId) -> Failure {
+    Failure::not_found(format!("There is no message {id}. Take an id from `list`."))
+}
+
+pub fn no_such_draft(id: &DraftId) -> Failure {
+    Failure::not_found(format!("There is no draft {id}. Take a draft_id from `drafts`."))
+}
+
+/// Runs the calls side by side and yields their results in order.
+pub fn side_by_side<F: Future>(
+    calls: impl IntoIterator<Item = F>,
+) -> impl Stream<Item = F::Output> {
+    stream::iter(calls).buffered(READ_AHEAD)
+}
+
+/// Follows Gmail's pages, which can be short or empty, until there are `max` matches.
+pub async fn fill_page(
+    view: &dyn View,
+    search: &Search,
+    page: Option<&str>,
+    max: usize,
+) -> Result<IdPage> {
+    let mut filled = IdPage { ids: Vec::new(), next: page.map(str::to_owned) };
+    // Mail that arrives meanwhile can push a row on to the next page as well.
+    let mut seen = HashSet::new();
+    loop {
+        let wanted = (max - filled.ids.len()).min(PAGE_SIZE);
+        let page = view.ids(search, filled.next.as_deref(), wanted).await?;
+        filled.ids.extend(page.ids.into_iter().filter(|found| seen.insert(found.id.clone())));
+        filled.next = page.next;
+        if filled.next.is_none() || filled.ids.len() >= max {
+            return Ok(filled);
+        }
+    }
+}
+
+pub async fn all_ids(view: &dyn View, search: &Search) -> Result<Vec<MessageRef>> {
+    Ok(fill_page(view, search, None, usize::MAX).await?.ids)
+}
+
+/// Fetches the text that Gmail has moved behind attachment tokens.
+pub async fn with_bodies(view: &dyn View, mut message: Message) -> Result<Message> {
+    for part in message.payload.detached_bodies() {
+        let token = part.body.attachment_id.as_deref().unwrap_or_default();
+        let data = view.attachment(&message.id, token).await?;
+        part.body.data = Some(data.ok_or_else(|| {
+            Failure::unavailable(format!(
+                "Gmail did not hand over the text of message {}. Try again.",
+                message.id
+            ))
+        })?);
+    }
+    Ok(message)
+}

@@ -1,0 +1,41 @@
+//! The owner's stop for every write. It is a file of its own, so it works whatever state the
+//! journal is in.
+
+use std::io::ErrorKind;
+
+use gmail_roles_core::{Exit, Failure, Result};
+
+use crate::{StateFolder, create_private};
+
+pub fn pause(state: &StateFolder) -> Result<()> {
+    // Empty, so that it can be made on a full disk.
+    create_private(&state.pause_marker()).map_err(|error| {
+        Failure::internal(format!(
+            "Writes are NOT paused: {} cannot be created ({error}). Make the state folder writable.",
+            state.pause_marker().display()
+        ))
+    })
+}
+
+pub fn resume(state: &StateFolder) -> Result<()> {
+    match std::fs::remove_file(state.pause_marker()) {
+        Err(error) if error.kind() != ErrorKind::NotFound => Err(Failure::internal(format!(
+            "Writes are still paused: {} cannot be removed ({error}).",
+            state.pause_marker().display()
+        ))),
+        _ => Ok(()),
+    }
+}
+
+/// Refuses unless writes are known not to be paused.
+pub fn check(state: &StateFolder) -> Result<()> {
+    match state.pause_marker().symlink_metadata() {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+        _ => Err(Failure::new(
+            Exit::Refused,
+            "paused",
+            "The owner has paused all changes to mail. Reading still works. Stop and report back; \
+             only the owner can lift the pause, with `gmail-roles resume`.",
+        )),
+    }
+}

@@ -1,0 +1,60 @@
+#!/usr/bin/env bash
+# Installs the committed source in each documented way, and runs the demo from each installation.
+# The builds are debug builds in one target folder, so that the dependencies are built once.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+
+checkout=$PWD
+export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$checkout/target}/install-check
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+try() {
+  local prefix=$scratch/$1
+  for program in gmail-readonly gmail-modify-no-delete gmail-admin gmail-roles gmail-emulator; do
+    "$prefix/bin/$program" --version
+  done
+  mkdir "$prefix/home"
+  (cd "$prefix/home" && env -i HOME="$PWD" PATH=/usr/bin:/bin "$prefix/bin/gmail-roles" demo >demo.txt)
+  grep -q "403 Forbidden" "$prefix/home/demo.txt"
+  echo "ok: $1"
+}
+
+install() {
+  cargo install --quiet --locked --debug --root "$scratch/$1" "${@:2}"
+  try "$1"
+}
+
+git init -q "$scratch/source"
+git -C "$scratch/source" fetch -q --update-shallow "$checkout" HEAD
+git -C "$scratch/source" checkout -q -B main FETCH_HEAD
+cd "$scratch/source"
+
+install path --path .
+install git --git "file://$scratch/source" gmail-roles
+
+# A package names its siblings as if they were published, so each is patched in from its own package.
+rm -rf "$CARGO_TARGET_DIR/package"
+cargo package --quiet --locked --workspace --no-verify
+mkdir "$scratch/unpacked"
+patches=()
+for package in "$CARGO_TARGET_DIR"/package/*.crate; do
+  tar -C "$scratch/unpacked" -xzmf "$package"
+  folder=$(basename "$package" .crate)
+  if [[ ${folder%-*} == gmail-roles ]]; then
+    top=$scratch/unpacked/$folder
+  else
+    patches+=(--config "patch.crates-io.${folder%-*}.path='$scratch/unpacked/$folder'")
+  fi
+done
+# Only the siblings' entries of the lock file change.
+(cd "$top" && cargo "${patches[@]}" update --quiet --workspace)
+(cd "$top" && install package --path . "${patches[@]}")
+
+mkdir "$scratch/archive"
+tar -C "$scratch/archive" --strip-components=1 -xzf "$(scripts/release --debug)"
+for file in man/man1/gmail-{roles,roles-serve,readonly-list,admin-trash,emulator}.1 \
+  bash-completion/completions/gmail-admin zsh/site-functions/_gmail-roles systemd/user/gmail-roles.service; do
+  test -s "$scratch/archive/share/$file"
+done
+try archive
