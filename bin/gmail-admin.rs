@@ -4,7 +4,7 @@ use gmail_roles_cli::{Handlers, Role};
 
 fn main() -> std::process::ExitCode {
     let handlers = Handlers {
-        list: &gmail_roles_read::Read,
+        read: &gmail_roles_read::Read,
         modify: Some(&gmail_roles_modify::Modify),
         send: Some(&gmail_roles_send::Send),
         delete: Some(&gmail_roles_delete::Delete),

@@ -4,6 +4,6 @@ use gmail_roles_cli::{Handlers, Role};
 
 fn main() -> std::process::ExitCode {
     let handlers =
-        Handlers { list: &gmail_roles_read::Read, modify: None, send: None, delete: None };
+        Handlers { read: &gmail_roles_read::Read, modify: None, send: None, delete: None };
     gmail_roles_cli::main(Role::Readonly, handlers)
 }

@@ -2,7 +2,7 @@
 
 fn main() -> std::process::ExitCode {
     gmail_roles_owner::main(gmail_roles_owner::Handlers {
-        list: &gmail_roles_read::Read,
+        read: &gmail_roles_read::Read,
         modify: Some(&gmail_roles_modify::Modify),
         send: Some(&gmail_roles_send::Send),
         delete: Some(&gmail_roles_delete::Delete),

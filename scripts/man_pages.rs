@@ -8,10 +8,11 @@ fn main() -> std::io::Result<()> {
     std::fs::create_dir_all(&folder)?;
     // No command runs, so the handlers do not matter.
     let handlers =
-        Handlers { list: &gmail_roles_read::Read, modify: None, send: None, delete: None };
+        Handlers { read: &gmail_roles_read::Read, modify: None, send: None, delete: None };
     let roles = Role::ALL.map(|role| {
         let words = Word::ALL.iter().copied().filter(|word| role.check(*word).is_ok());
-        Executable { role, handlers }.command_line(&words.collect::<Vec<_>>())
+        Executable { role, handlers, environment: Default::default() }
+            .command_line(&words.collect::<Vec<_>>())
     });
     let owner = [gmail_roles_owner::command_line()];
     roles.into_iter().chain(owner).try_for_each(|tree| clap_mangen::generate_to(tree, &folder))

@@ -15,7 +15,7 @@ fn reason(office: &Office, bytes: impl AsRef<[u8]>) -> Box<str> {
     let answer = Line::open(&office.socket(), bytes.as_ref()).unwrap().answer().unwrap();
     let failure = answer.outcome.unwrap_err();
     assert!(!failure.message.contains("grh1_"), "{failure}");
-    failure.reason
+    failure.reason.as_str().into()
 }
 
 #[test]
@@ -187,7 +187,7 @@ fn mutated_requests_are_all_answered_and_gain_nothing() {
             }
             let answer = Line::open(&office.socket(), &bytes).unwrap().answer_at_once();
             let sound = answer.as_ref().is_some_and(|answer| {
-                !answer.outcome.as_ref().is_err_and(|failure| &*failure.reason == "internal")
+                !answer.outcome.as_ref().is_err_and(|failure| failure.reason.as_str() == "internal")
                     && !format!("{answer:?}").contains(SECRET)
             });
             assert!(sound, "seed {seed}: {call}: {answer:?}");

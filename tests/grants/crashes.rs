@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use gmail_roles_core::LimitKind;
+
 use crate::office::{Office, SEND};
 use crate::support::{ADMIN, Fault, FaultKind, eventually};
 use crate::wire::Line;
@@ -81,7 +83,7 @@ fn deaths_at_random_moments_spend_nothing_twice_and_revive_no_grant() {
             assert!(!was_confirmed, "round {round}: a revoked grant sent");
         };
         assert!(
-            last.details["limit"] == "revoked" || !was_confirmed && last.details["limit"] == "cap",
+            last.is_limit(&LimitKind::Revoked) || !was_confirmed && last.is_limit(&LimitKind::Cap),
             "{last}"
         );
     }

@@ -80,7 +80,7 @@ fn random_tree<'a>(office: &'a Office, random: &mut Rng) -> Vec<Node<'a>> {
         match tree[parent].agent.ask(&line).outcome {
             Ok(granted) => tree.push(node(granted, Some(parent))),
             Err(refusal) => assert!(
-                refusal.exit == Exit::Usage || refusal.details.contains_key("findings"),
+                refusal.exit == Exit::Usage || refusal.details.printed.contains_key("findings"),
                 "{line}: {refusal}"
             ),
         }
@@ -133,7 +133,10 @@ fn whatever_a_child_may_do_or_see_its_parent_may() {
                 allowed += 1;
                 // The parent may have reserved its whole budget for its children.
                 if let Err(refusal) = parent.ask(&line).outcome {
-                    assert!(refusal.details.contains_key("cap"), "seed {seed}: {line}: {refusal}");
+                    assert!(
+                        refusal.details.printed.contains_key("cap"),
+                        "seed {seed}: {line}: {refusal}"
+                    );
                 }
             }
             let [own, above] = [child, parent].map(|agent| {

@@ -1,6 +1,6 @@
 //! The command reference in the manual comes from the code.
 
-#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
+#![allow(clippy::disallowed_methods, clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
 mod reference;
 
@@ -13,8 +13,9 @@ const MARK: &str =
 
 fn every_role_command() -> clap::Command {
     let handlers =
-        Handlers { list: &gmail_roles_read::Read, modify: None, send: None, delete: None };
-    Executable { role: Role::Admin, handlers }.command_line(Word::ALL)
+        Handlers { read: &gmail_roles_read::Read, modify: None, send: None, delete: None };
+    Executable { role: Role::Admin, handlers, environment: Default::default() }
+        .command_line(Word::ALL)
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Faults, retries, keys, interruption, the journal and undo, the cache, and quota.
 
-#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
+#![allow(clippy::disallowed_methods, clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
 #[path = "../support/mod.rs"]
 mod support;

@@ -6,8 +6,9 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::Word;
+use crate::{LimitKind, Reason, Word};
 
+/// The result of anything that can fail a command.
 pub type Result<T, E = Failure> = std::result::Result<T, E>;
 
 /// What a caller can conclude from a failure; each has its own exit code.
@@ -79,105 +80,119 @@ impl Exit {
     }
 }
 
-/// The part of a grant that refused.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Limit {
-    Command,
-    Label,
-    Recipient,
-    Cap,
-    Account,
-    Expired,
-    Revoked,
-    Right,
-}
-
+/// A command that failed or was refused.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Failure {
     pub exit: Exit,
-    pub reason: Box<str>,
+    pub reason: Reason,
     pub message: String,
-    /// Further fields of the error object, such as `matched` or `retry_after`.
-    pub details: Box<Map<String, Value>>,
+    pub details: Box<Details>,
+    /// Whether the arguments did not parse, so that a command line should point to its help.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub see_help: bool,
+}
+
+/// Further fields of the error object.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Details {
+    /// The part of a grant that refused.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub limit: Option<LimitKind>,
+    /// The command that does what was asked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub instead: Option<Word>,
+    /// What stopped a command that was partly done.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cause: Option<Reason>,
+    /// Those that are only ever printed, such as `matched` or `retry_after`.
+    #[serde(flatten)]
+    pub printed: Map<String, Value>,
 }
 
 impl Failure {
-    pub fn new(exit: Exit, reason: &str, message: impl Into<String>) -> Self {
-        Self { exit, reason: reason.into(), message: message.into(), details: Box::default() }
+    /// The reason decides the exit code.
+    pub fn new(reason: Reason, message: impl Into<String>) -> Self {
+        let (exit, message) = (reason.exit(), message.into());
+        Self { exit, reason, message, details: Box::default(), see_help: false }
     }
 
     pub fn internal(message: impl Into<String>) -> Self {
-        Self::new(Exit::Internal, "internal", message)
+        Self::new(Reason::Internal, message)
     }
 
     pub fn usage(message: impl Into<String>) -> Self {
-        Self::new(Exit::Usage, "usage", message)
+        Self::new(Reason::Usage, message)
     }
 
     pub fn too_many(matched: usize, message: impl Into<String>) -> Self {
-        Self::new(Exit::Usage, "too_many", message).with("matched", matched)
+        Self::new(Reason::TooMany, message).with("matched", matched)
     }
 
     pub fn too_large(message: impl Into<String>) -> Self {
-        Self::new(Exit::Usage, "too_large", message)
+        Self::new(Reason::TooLarge, message)
     }
 
     pub fn partial(message: impl Into<String>) -> Self {
-        Self::new(Exit::Partial, "partial", message)
+        Self::new(Reason::Partial, message)
     }
 
     /// Part of the work is done; `cause` stopped the rest, and its reason becomes a field.
     pub fn partial_because(summary: &str, cause: Self) -> Self {
-        let reason = cause.details.get("cause").cloned().unwrap_or_else(|| (*cause.reason).into());
-        let partial = Self::partial(summary).and(&cause.message);
-        Self { details: cause.details, ..partial }.with("cause", reason)
+        let mut details = cause.details;
+        details.cause.get_or_insert(cause.reason);
+        Self { details, ..Self::partial(summary).and(&cause.message) }
     }
 
     pub fn credential(message: impl Into<String>) -> Self {
-        Self::new(Exit::Credential, "credential", message)
+        Self::new(Reason::Credential, message)
     }
 
     pub fn scope_mismatch(message: impl Into<String>) -> Self {
-        Self::new(Exit::Credential, "scope_mismatch", message)
+        Self::new(Reason::ScopeMismatch, message)
     }
 
     pub fn not_found(message: impl Into<String>) -> Self {
-        Self::new(Exit::NotFound, "not_found", message)
+        Self::new(Reason::NotFound, message)
     }
 
-    pub fn grant(limit: Limit, message: impl Into<String>) -> Self {
-        Self::new(Exit::Refused, "grant", message).with("limit", limit)
+    /// A grant's refusal.
+    pub fn grant(limit: LimitKind, message: impl Into<String>) -> Self {
+        let mut failure = Self::new(Reason::Grant, message);
+        failure.details.limit = Some(limit);
+        failure
     }
 
     pub fn rate_limited(retry_after_seconds: u64, message: impl Into<String>) -> Self {
-        Self::new(Exit::RateLimited, "rate_limited", message)
-            .with("retry_after", retry_after_seconds)
+        Self::new(Reason::RateLimited, message).with("retry_after", retry_after_seconds)
     }
 
+    /// Promises that nothing was changed.
     pub fn unavailable(message: impl Into<String>) -> Self {
-        Self::new(Exit::Unavailable, "unavailable", message)
+        Self::new(Reason::Unavailable, message)
     }
 
     pub fn outcome_unknown(message: impl Into<String>) -> Self {
-        Self::new(Exit::OutcomeUnknown, "outcome_unknown", message)
+        Self::new(Reason::OutcomeUnknown, message)
     }
 
-    /// Adds a field to the error object.
+    /// Adds a field to the error object, for its reader alone.
     #[must_use]
     pub fn with(mut self, field: &str, value: impl Serialize) -> Self {
-        self.details.insert(field.to_owned(), serde_json::to_value(value).unwrap_or_default());
+        let value = serde_json::to_value(value).unwrap_or_default();
+        self.details.printed.insert(field.to_owned(), value);
         self
     }
 
     /// Names the command that does what was asked.
     #[must_use]
-    pub fn instead(self, word: Word) -> Self {
-        self.with("instead", word)
+    pub fn instead(mut self, word: Word) -> Self {
+        self.details.instead = Some(word);
+        self
     }
 
-    pub fn word_instead(&self) -> Option<Word> {
-        self.details.get("instead")?.as_str()?.parse().ok()
+    /// Whether this is that limit's refusal.
+    pub fn is_limit(&self, limit: &LimitKind) -> bool {
+        self.details.limit.as_ref() == Some(limit)
     }
 
     /// Adds a sentence to the message.
@@ -196,3 +211,21 @@ impl fmt::Display for Failure {
 }
 
 impl std::error::Error for Failure {}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_newer_brokers_reason_and_limit_pass_through() {
+        let sent = json!({
+            "exit": "refused", "reason": "route", "message": "No.",
+            "details": {"limit": "link", "cause": "approval", "request_id": "req-1"},
+        });
+        let failure: Failure = serde_json::from_value(sent.clone()).unwrap();
+        assert_eq!((failure.exit, failure.reason.as_str()), (Exit::Refused, "route"));
+        assert_eq!(json!(failure), sent);
+    }
+}

@@ -119,8 +119,5 @@ pub fn usage(error: clap::Error) -> Failure {
             message.push_str("; a query or other value of several words needs quotes");
         }
     }
-    Failure::usage(format!(
-        "{}. `--help` after the command shows its options and an example.",
-        message.trim_end_matches('.')
-    ))
+    Failure { see_help: true, ..Failure::usage(format!("{}.", message.trim_end_matches('.'))) }
 }

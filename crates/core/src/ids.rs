@@ -110,6 +110,12 @@ impl LabelId {
         Self("SENT".into())
     }
 
+    /// Whether Gmail gives it by itself to mail that one drafts, or sends to oneself.
+    pub fn comes_by_itself(&self) -> bool {
+        matches!(self.as_str(), "INBOX" | "UNREAD" | "IMPORTANT" | "DRAFT")
+            || self.0.starts_with("CATEGORY_")
+    }
+
     /// Gmail empties Trash and Spam after 30 days, so adding either counts as deleting.
     pub fn is_bin(&self) -> bool {
         matches!(self.as_str(), "TRASH" | "SPAM")

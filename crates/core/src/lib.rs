@@ -3,12 +3,14 @@
 mod address;
 mod blob;
 pub mod command;
+mod environment;
 mod failure;
 pub mod grammar;
 pub mod grant;
 mod ids;
 mod label;
 pub mod plan;
+mod reason;
 mod refusal;
 pub mod result;
 mod role;
@@ -19,9 +21,11 @@ mod word;
 
 pub use address::Address;
 pub use blob::Blob;
-pub use failure::{Exit, Failure, Limit, Result};
+pub use environment::Environment;
+pub use failure::{Details, Exit, Failure, Result};
 pub use ids::{DraftId, LabelId, MessageId, Name, ThreadId};
-pub use label::{Label, label_key};
+pub use label::{Label, is_sublabel, label_key, no_such_label};
+pub use reason::{LimitKind, Reason};
 pub use role::{Action, Role};
 pub use time::{Moment, Period, Seconds, whole_seconds};
 pub use word::Word;

@@ -1,6 +1,6 @@
 //! A role's refusal.
 
-use crate::{Action, Exit, Failure, Role, Word};
+use crate::{Action, Failure, Reason, Role, Word};
 
 impl Role {
     /// Decides on the command word alone.
@@ -20,9 +20,7 @@ impl Role {
             quoted.collect::<Vec<_>>().join(", "),
             self.true_reason(word),
         );
-        Failure::new(Exit::Refused, "role", message)
-            .with("action", action)
-            .with("allowed", self.actions())
+        Failure::new(Reason::Role, message).with("action", action).with("allowed", self.actions())
     }
 
     /// Google's modify scope would allow all but `delete`, so only there is the scope the reason.

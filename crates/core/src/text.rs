@@ -1,7 +1,5 @@
 //! Text that came from a file, from mail or from an agent.
 
-use std::fmt::Write;
-
 /// Whether a terminal would act on the character, or reorder or hide text because of it.
 pub fn is_terminal_hazard(c: char) -> bool {
     c.is_control()
@@ -35,9 +33,8 @@ pub fn decode_file(bytes: &[u8]) -> Option<String> {
     (!text.contains('\0')).then(|| text.into_owned())
 }
 
+/// Two lower-case digits for each byte.
 pub fn hex(bytes: &[u8]) -> String {
-    bytes.iter().fold(String::new(), |mut text, byte| {
-        let _ = write!(text, "{byte:02x}");
-        text
-    })
+    let digits = bytes.iter().flat_map(|byte| [byte >> 4, byte & 15]);
+    digits.filter_map(|digit| char::from_digit(digit.into(), 16)).collect()
 }

@@ -1,14 +1,15 @@
 //! The broker's protocol: one JSON value a line, one call a connection.
 //!
 //! The client sends a [`Hello`] and a [`Call`], then reads [`Frame`]s until `Done`. It answers each
-//! `Offer` with a line of booleans. Closing its side stops the call as Ctrl-C would.
+//! `Offer` with a line of booleans. Closing its side stops the call as Ctrl-C would;
+//! closing it after `Done` says that it has the answer.
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::command::{Command, ManageCommand, Offer, Options};
+use crate::command::{Command, ManageCommand, Offer, Options, TalkCommand};
 use crate::result::Reply;
 use crate::{Blob, MessageId, Name, Result, Word};
 
@@ -20,6 +21,7 @@ pub const MAX_CALL_BYTES: usize = 64 << 20;
 pub const HANDLE_VARIABLE: &str = "GMAIL_ROLES_GRANT";
 pub const SOCKET_VARIABLE: &str = "GMAIL_ROLES_SOCKET";
 
+/// The first line from a client.
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Hello {
@@ -27,6 +29,7 @@ pub struct Hello {
     pub caller: Secret,
 }
 
+/// What a caller is known by.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Secret {
@@ -40,6 +43,7 @@ impl fmt::Debug for Secret {
     }
 }
 
+/// What a client asks of the broker.
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum Call {
@@ -66,6 +70,70 @@ pub enum Call {
     },
 }
 
+impl Call {
+    /// Its name in the journal and in the diagnostic log.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Run { command, .. } => command.word().name(),
+            Self::Whoami { .. } => Word::Whoami.name(),
+            Self::Refused { word } => word.name(),
+            Self::Manage(command) => command.name(),
+            Self::Lease { .. } | Self::Renew { .. } => "run",
+        }
+    }
+
+    /// For a call that changes something, how to learn whether it did when its answer is lost.
+    pub fn how_to_tell(&self) -> Option<&'static str> {
+        match self {
+            Self::Run { command, options } => match &**command {
+                Command::Mail(command) => (command.word().is_write() && !options.dry_run).then_some(
+                    "A label change is safe to repeat. Before repeating a send or a draft, look with \
+                     `list in:sent --after 1h` or `drafts`; the owner sees it in `gmail-roles log`.",
+                ),
+                Command::Talk(command) => how_to_tell_of_talk(command),
+            },
+            Self::Manage(command) => how_to_tell_of_managing(command),
+            // A leased grant ends with its connection.
+            Self::Whoami { .. } | Self::Refused { .. } | Self::Lease { .. } | Self::Renew { .. } => {
+                None
+            }
+        }
+    }
+}
+
+fn how_to_tell_of_talk(command: &TalkCommand) -> Option<&'static str> {
+    use TalkCommand as T;
+    match command {
+        T::Request { .. } => Some(
+            "Asking again may make a second request, unless the requested command has an \
+             --idempotency-key.",
+        ),
+        T::AgentNotify(_) | T::AgentConsult(_) | T::AgentDelegate(_) => Some(
+            "Repeating it may deliver it twice. A task shows in the budgets that `whoami` gives, \
+             and the owner sees the rest in `gmail-roles log`.",
+        ),
+        T::AgentAccept { .. } | T::AgentAnswer { .. } | T::AgentDecline { .. } => {
+            Some("`agent-inbox` shows whether it is still open.")
+        }
+        // What a client has not received stays in its inbox.
+        T::RequestStatus { .. } | T::AgentInbox { .. } => None,
+    }
+}
+
+fn how_to_tell_of_managing(command: &ManageCommand) -> Option<&'static str> {
+    use ManageCommand as M;
+    match command {
+        M::Grant(_) => Some("If `gmail-roles grants` lists it, revoke it and grant it again."),
+        M::Revoke { .. } => Some("Revoke again; that is safe."),
+        M::Undo(args) => (!args.dry_run).then_some("Undo again; that is safe."),
+        M::Approve { .. } | M::Deny { .. } => {
+            Some("If `gmail-roles requests` still lists the request, nothing was done.")
+        }
+        M::Grants | M::Graph { .. } | M::Log(_) | M::Requests { .. } => None,
+    }
+}
+
+/// One line from the broker.
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Frame {

@@ -1,18 +1,34 @@
-//! The one path of a mail command: plan, check, debit, journal, commit.
+//! The gate. A [`Session`] is the only door to a mailbox: it is opened for a [`Principal`], and alone
+//! gives a handler its view, its [`Output`] and its [`Permit`].
 //!
 //! It names no action crate. Each executable hands it a table of [`Handlers`], and so holds the
 //! code of those actions and no others.
 
-mod flow;
-mod guard;
+#![deny(clippy::let_underscore_must_use, clippy::unused_result_ok)]
+#![deny(clippy::wildcard_enum_match_arm)]
+
+mod approval;
+pub mod bulk;
+mod check;
+pub mod compose;
+mod gate;
+mod grant_view;
+mod granting;
 mod handlers;
+mod log;
 mod operation;
+mod output;
 mod permit;
 mod preview;
+mod principal;
+mod session;
+mod undo;
 
-pub use flow::Engine;
-pub use guard::{Guard, Unguarded};
-pub use handlers::{Handlers, Reader, Sink, Writer};
-pub use operation::Operation;
-pub use permit::Permit;
-pub use preview::preview;
+pub use approval::{Approval, SealedProposal};
+pub use gate::{Gate, Purpose};
+pub use granting::NamedLabels;
+pub use handlers::{Handlers, Reader, Writer};
+pub use output::{Discard, Output, Sink};
+pub use permit::{Permit, RestPermit, RoutePermit};
+pub use principal::{GrantStore, HeldGrant, Principal};
+pub use session::Session;

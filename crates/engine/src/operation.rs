@@ -1,127 +1,288 @@
-//! One entry in the journal, from before the first write to after the last.
+//! Committing checked plans under one entry of the journal: pay, record, write, settle.
 
 use std::cell::{Cell, RefCell};
 
-use gmail_roles_core::plan::{ModifyPlan, Plan};
-use gmail_roles_core::result::Reply;
-use gmail_roles_core::{Failure, Label, Result};
-use gmail_roles_storage::journal::{Detail, Journal, Key, Op, Status};
+use gmail_roles_core::plan::{DraftEffect, Effect, LabelEffect, MailEffect, ModifyPlan, Plan};
+use gmail_roles_core::result::{Committed, Detail, Outcome, Status, WriteResult, failure_of};
+use gmail_roles_core::{Failure, Result};
+use gmail_roles_storage::OrLog;
+use gmail_roles_storage::journal::{Journal, Key, Op};
 
-use crate::{Engine, Permit};
+use crate::check::Checked;
+use crate::grant_view::GrantView;
+use crate::{HeldGrant, Permit, Session, Sink};
 
-pub struct Operation<'a> {
-    engine: &'a Engine<'a>,
-    journal: &'a Journal,
+pub(crate) struct Operation<'a> {
+    pub(crate) session: &'a Session<'a>,
+    pub(crate) journal: &'a Journal,
+    pub(crate) sink: &'a dyn Sink,
     command: &'a str,
     pub(crate) key: Option<Key>,
+    /// The grant that will see the draft or the sent message as its own.
+    pub(crate) author: Option<&'a HeldGrant>,
+    /// The view in which a bulk change's targets must stay while it runs.
+    pub(crate) reach: Option<&'a GrantView>,
+    /// Asked before each write, beside the session's own checks.
+    pub(crate) still_wanted: &'a dyn Fn() -> Result<()>,
     op: Cell<Option<Op>>,
     detail: RefCell<Detail>,
+    /// Messages that Gmail may have changed, and that it has confirmed.
     touched: Cell<usize>,
     confirmed: Cell<usize>,
+    warnings: RefCell<Vec<String>>,
 }
 
 impl<'a> Operation<'a> {
-    pub fn new(engine: &'a Engine<'a>, journal: &'a Journal, command: &'a str) -> Self {
-        let (op, detail, touched, confirmed) = Default::default();
-        Self { engine, journal, command, key: None, op, detail, touched, confirmed }
+    pub(crate) fn new(
+        session: &'a Session<'a>,
+        journal: &'a Journal,
+        command: &'a str,
+        sink: &'a dyn Sink,
+    ) -> Self {
+        let (op, detail, touched, confirmed, warnings) = Default::default();
+        let (author, reach) = (session.held(), session.grant_view());
+        Self {
+            session,
+            journal,
+            sink,
+            command,
+            key: None,
+            author,
+            reach,
+            still_wanted: &|| Ok(()),
+            op,
+            detail,
+            touched,
+            confirmed,
+            warnings,
+        }
     }
 
     /// Whether Gmail may have changed anything.
-    pub fn touched_mail(&self) -> bool {
+    pub(crate) fn touched_mail(&self) -> bool {
         self.touched.get() > 0
     }
 
-    pub async fn commit(&self, plan: &Plan) -> Result<Reply> {
-        let guard = self.engine.guard;
-        self.engine.may_write()?;
-        self.engine.gmail.stop().unless_requested(guard.check(plan)).await?;
-        guard.debit(plan)?;
-        let op = self.begin(plan).inspect_err(|_| guard.settle(plan, 0, None))?;
-        let permit = Permit::new(self.engine, self.journal, op);
-        let outcome = self.engine.handlers.commit(plan, &permit).await;
-        guard.settle(plan, permit.touched(), outcome.as_ref().ok());
+    /// Its entry, once it has one.
+    pub(crate) fn op(&self) -> Option<Op> {
+        self.op.get()
+    }
+
+    /// Commits the operation's only plan, and finishes it.
+    pub(crate) async fn commit_alone(&self, checked: &Checked<'_>) -> Result<Outcome<Committed>> {
+        let outcome = self.commit(checked).await;
+        let Some(op) = self.op() else {
+            return Err(outcome
+                .err()
+                .unwrap_or_else(|| Failure::internal("A write has no entry.")));
+        };
+        if let Ok(Outcome { result, .. }) = &outcome {
+            name_result(result, &mut self.detail.borrow_mut());
+        }
+        self.finish(failure_of(&outcome));
+        let committed = |result| Committed {
+            result,
+            op: op.to_string(),
+            replayed: false,
+            warnings: Vec::new(),
+        };
+        let outcome = outcome.map(|it| it.map(committed));
+        if let Some(key) = &self.key {
+            let kept = match &outcome {
+                Ok(Outcome { result, .. }) => self.journal.settle_key(key, result),
+                Err(_) if !self.touched_mail() => self.journal.release_key(key),
+                Err(_) => Ok(()),
+            };
+            self.warn_unless(kept, "keep the outcome under its idempotency key");
+        }
+        let warnings = self.take_warnings();
+        match outcome {
+            Ok(outcome) => Ok(outcome.map(|committed| Committed { warnings, ..committed })),
+            Err(failure) if warnings.is_empty() => Err(failure.with("op", op.to_string())),
+            Err(failure) => Err(failure.with("op", op.to_string()).with("warnings", warnings)),
+        }
+    }
+
+    pub(crate) async fn commit(&self, checked: &Checked<'_>) -> Result<Outcome<WriteResult>> {
+        let plan = checked.plan();
+        self.may_write(checked)?;
+        if let Some(held) = self.session.held() {
+            held.store.debit(&held.grant.id, checked.cost())?;
+        }
+        let op = self.begin(plan).inspect_err(|_| self.refund(checked, 0))?;
+        let permit = Permit::new(self, checked, op);
+        let outcome = self.session.gate.handlers.commit(plan, &permit).await;
         self.touched.set(self.touched.get() + permit.touched());
-        if let Ok(reply) = &outcome {
-            let done = reply.fields.get("counts").and_then(|counts| counts["done"].as_u64());
-            self.confirmed
-                .set(self.confirmed.get() + done.map_or(messages_in(plan), |done| done as usize));
+        self.refund(checked, permit.touched());
+        if permit.touched() > 0 || outcome.is_ok() {
+            self.credit_author(plan, outcome.as_ref().ok().map(|outcome| &outcome.result));
+        }
+        if let Ok(Outcome { result, .. }) = &outcome {
+            self.confirmed.set(self.confirmed.get() + confirmed_in(result));
         }
         outcome
     }
 
+    /// Asked before each call that writes.
+    pub(crate) fn may_write(&self, checked: &Checked<'_>) -> Result<()> {
+        self.session.may_write()?;
+        (self.still_wanted)()?;
+        checked.still_holds()
+    }
+
+    /// The entry is on disk before Gmail is called.
     fn begin(&self, plan: &Plan) -> Result<Op> {
-        if let Some(op) = self.op.get() {
+        if let Some(op) = self.op() {
             return Ok(op);
         }
-        let detail = describe(plan);
-        let op = self.journal.together(|| {
-            let op = self.journal.record(
-                &self.engine.actor,
-                self.command,
-                Status::Started,
-                messages_in(plan),
-                &detail,
-            )?;
+        let (Self { session, journal, command, .. }, (count, detail)) = (self, describe(plan));
+        let op = journal.together(|| {
+            let of_call = session.record().map(|record| {
+                record.hand_to_write(journal, &session.actor, command, count, &detail)
+            });
+            let op = match of_call.transpose()?.flatten() {
+                Some(op) => op,
+                None => journal.record(&session.actor, command, Status::Started, count, &detail)?,
+            };
             if let Plan::Modify(ModifyPlan::UpdateDraft { replaced, .. }) = plan {
-                self.journal.keep_replaced_draft(op, replaced)?;
+                journal.keep_replaced_draft(op, replaced)?;
             }
-            self.key.iter().try_for_each(|key| self.journal.use_key(key, op))?;
+            self.key.iter().try_for_each(|key| journal.use_key(key, op))?;
             Ok(op)
         })?;
+        session.record().inspect(|record| record.leave_to_write(op));
         self.detail.replace(detail);
         self.op.set(Some(op));
-        self.engine.journalled.set(true);
         Ok(op)
     }
 
-    /// Records the outcome and adds `op` to it. The mailbox has changed by now, so a journal that
-    /// fails here must not turn a success into a failure; the entry stays `started`.
-    pub fn finish(self, outcome: Result<Reply>) -> Result<Reply> {
-        let Some(op) = self.op.get() else { return outcome };
-        let outcome = match outcome {
-            Ok(reply) => Ok(reply.with("op", op.to_string())),
-            Err(failure) => Err(failure.with("op", op.to_string())),
-        };
-        let failure: Option<&Failure> =
-            outcome.as_ref().map_or_else(Some, |reply| reply.shortfall.as_ref());
-        let mut detail = self.detail.take();
-        detail.reason = failure.map(|failure| failure.reason.to_string());
-        detail.nothing_changed = !self.touched_mail();
-        if let Ok(reply) = &outcome {
-            detail.id = reply.text("id").map(str::to_owned);
-            detail.draft_id = detail.draft_id.or_else(|| reply.text("draft_id")?.parse().ok());
+    /// Gives back what Gmail surely did not do. If that fails, the grant has less than its due and
+    /// never more.
+    fn refund(&self, checked: &Checked<'_>, touched: usize) {
+        let Some(held) = self.session.held() else { return };
+        let is_bulk = checked.plan().effects().iter().any(|it| matches!(it, Effect::Messages(..)));
+        let mut unspent = checked.cost().clone();
+        for (_, amount) in &mut unspent {
+            *amount =
+                if is_bulk || touched == 0 { amount.saturating_sub(touched as u64) } else { 0 };
         }
-        let _ = self.journal.finish(op, Status::of(failure), self.confirmed.get(), &detail);
-        let _ = match (&self.key, &outcome) {
-            (Some(key), Ok(reply)) => self.journal.settle_key(key, reply),
-            (Some(key), Err(_)) if !self.touched_mail() => self.journal.release_key(key),
-            _ => Ok(()),
+        unspent.retain(|(_, amount)| *amount > 0);
+        if !unspent.is_empty() {
+            self.warn_unless(
+                held.store.refund(&held.grant.id, &unspent),
+                "refund the unused budget",
+            );
+        }
+    }
+
+    /// Remembers what the author made. `result` is missing where the outcome is unknown.
+    fn credit_author(&self, plan: &Plan, result: Option<&WriteResult>) {
+        let Some(HeldGrant { grant, store }) = self.author else { return };
+        let authored = |id: &Option<String>| {
+            id.iter().try_for_each(|id| store.add_authored(&grant.lineage, id))
         };
-        outcome
+        for effect in plan.effects() {
+            let noted = match (effect, result) {
+                (Effect::Mail(MailEffect::Send(_)), Some(WriteResult::Mail(sent))) => {
+                    authored(&sent.id)
+                }
+                // Editing another's draft does not make it one's own.
+                (Effect::Draft(DraftEffect::Create), Some(WriteResult::Mail(saved))) => {
+                    authored(&saved.draft_id)
+                }
+                (Effect::Label(LabelEffect::Rename { label, .. }), _) => {
+                    store.add_label_by_grant(&grant.account, label.id.as_str())
+                }
+                (Effect::Label(LabelEffect::Create { .. }), Some(WriteResult::Label(label)))
+                    if label.created == Some(true) =>
+                {
+                    store.add_label_by_grant(&grant.account, &label.id)
+                }
+                _ => Ok(()),
+            };
+            self.warn_unless(noted, "note which grant made this");
+        }
+    }
+
+    /// Records how it ended. The mailbox has changed by now, so a journal that fails here must not
+    /// turn a success into a failure; the entry stays `started`.
+    pub(crate) fn finish(&self, failure: Option<&Failure>) {
+        let Some(op) = self.op() else { return };
+        let detail = Detail {
+            reason: failure.map(|failure| failure.reason.clone()),
+            nothing_changed: !self.touched_mail(),
+            ..self.detail.take()
+        };
+        let finished = self.journal.finish(op, Status::of(failure), self.confirmed.get(), &detail);
+        self.warn_unless(finished, "record the outcome in the journal");
+    }
+
+    /// For a failure that comes too late to stop the write.
+    pub(crate) fn warn_unless(&self, outcome: Result<()>, what: &'static str) {
+        let warning = outcome.as_ref().err().map(|failure| format!("Could not {what}. {failure}"));
+        outcome.or_log(what);
+        let mut warnings = self.warnings.borrow_mut();
+        if let Some(warning) = warning.filter(|warning| !warnings.contains(warning)) {
+            warnings.push(warning);
+        }
+    }
+
+    pub(crate) fn take_warnings(&self) -> Vec<String> {
+        self.warnings.take()
     }
 }
 
-fn messages_in(plan: &Plan) -> usize {
-    let single = plan.mail().is_some() || plan.draft().is_some();
-    plan.selection().map_or(usize::from(single), |selection| selection.targets.len())
+/// How many messages a plan is about, and what the journal says of it.
+fn describe(plan: &Plan) -> (usize, Detail) {
+    use DraftEffect as D;
+    use LabelEffect as L;
+    use MailEffect as M;
+    let (mut count, mut detail) = (0, Detail::default());
+    for effect in plan.effects() {
+        match effect {
+            Effect::Label(L::Add(label)) => detail.add_labels.push(label.name.clone()),
+            Effect::Label(L::Remove(label) | L::Displace(label)) => {
+                detail.remove_labels.push(label.name.clone())
+            }
+            Effect::Label(L::Create { name }) => detail.new_name = Some(name.to_owned()),
+            Effect::Label(L::Rename { label, name }) => {
+                (detail.label, detail.new_name) = (Some(label.clone()), Some(name.to_owned()));
+            }
+            Effect::Label(L::Delete(label)) => detail.label = Some(label.clone()),
+            Effect::Messages(_, selection) => count = selection.targets.len(),
+            Effect::Draft(D::Replace(draft) | D::Send(draft) | D::Delete(draft)) => {
+                (count, detail.draft_id) = (1, Some(draft.id.clone()));
+                detail.replaced_id = Some(draft.message_id.to_string());
+            }
+            Effect::Mail(M::Write(mail)) => {
+                (count, detail.subject) = (1, Some(mail.subject.clone()));
+                (detail.to, detail.cc, detail.bcc) =
+                    (mail.to.clone(), mail.cc.clone(), mail.bcc.clone());
+            }
+            Effect::Draft(D::Create)
+            | Effect::Mail(M::To(_) | M::From(_) | M::Forward(_) | M::Send(_)) => {}
+        }
+    }
+    (count, detail)
 }
 
-fn describe(plan: &Plan) -> Detail {
-    let name = |label: &Label| label.name.clone();
-    let mut detail = Detail {
-        label: plan.label().cloned(),
-        new_name: plan.label_name().map(str::to_owned),
-        draft_id: plan.draft().map(|draft| draft.id.clone()),
-        replaced_id: plan.draft().map(|draft| draft.message_id.to_string()),
-        ..Detail::default()
-    };
-    if let Some(relabel) = plan.relabel() {
-        detail.add_labels = relabel.add.iter().map(name).collect();
-        detail.remove_labels = relabel.removed().map(name).collect();
+/// Adds the ids that only Gmail's answer tells.
+fn name_result(result: &WriteResult, detail: &mut Detail) {
+    match result {
+        WriteResult::Mail(written) => {
+            detail.id.clone_from(&written.id);
+            let saved = || written.draft_id.as_ref()?.parse().ok();
+            detail.draft_id = detail.draft_id.take().or_else(saved);
+        }
+        WriteResult::Label(label) => detail.id = Some(label.id.clone()),
+        WriteResult::Bulk(_) | WriteResult::DeletedDraft(_) => {}
     }
-    if let Some(mail) = plan.mail() {
-        (detail.to, detail.cc, detail.bcc) = (mail.to.clone(), mail.cc.clone(), mail.bcc.clone());
-        detail.subject = Some(mail.subject.clone());
+}
+
+fn confirmed_in(result: &WriteResult) -> usize {
+    match result {
+        WriteResult::Bulk(changed) => changed.counts.done,
+        WriteResult::Mail(_) | WriteResult::DeletedDraft(_) => 1,
+        WriteResult::Label(_) => 0,
     }
-    detail
 }

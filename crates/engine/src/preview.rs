@@ -1,69 +1,77 @@
-//! A plan as `--dry-run` and an approver see it.
+//! A plan as `--dry-run` shows it.
 
 use futures_util::TryStreamExt;
-use gmail_roles_core::plan::{DeletePlan, Outgoing, Plan, Selection};
-use gmail_roles_core::result::{BulkPreview, Exception, MailPreview, Reply};
+use gmail_roles_core::plan::{
+    DeletePlan, ModifyPlan, Outgoing, Plan, Relabel, Selection, SendPlan, StoredDraft, Target,
+};
+use gmail_roles_core::result::{BulkPreview, Exception, MailPreview, Miss, Preview, Row};
 use gmail_roles_core::{Label, Result};
 use gmail_roles_mailbox::{Depth, View, attachment_row, row, side_by_side};
 use gmail_roles_mime::{Part, content};
 
-const SAMPLE_SIZE: usize = 10;
+/// How many messages of a bulk change are shown.
+pub(crate) const SAMPLE_SIZE: usize = 10;
 
-pub async fn preview(plan: &Plan, view: &dyn View) -> Result<Reply> {
-    let mut reply = match (plan.selection(), plan.mail()) {
-        (Some(selection), _) => Reply::of(bulk(plan, selection, view).await?),
-        (_, Some(mail)) => Reply::of(outgoing(mail)),
-        (None, None) => Reply::default(),
+/// A bulk change comes with the rows of its first `sample_size` messages.
+pub(crate) async fn preview(plan: &Plan, view: &dyn View, sample_size: usize) -> Result<Preview> {
+    let bulk = async |selection: &Selection, relabel| {
+        let sample = rows(selection.targets.iter().take(sample_size), view).await?;
+        Result::<_>::Ok(Preview::Bulk(BulkPreview { sample, ..of_bulk(selection, relabel) }))
     };
-    if let Some(draft) = plan.draft() {
-        reply = reply.with("draft_id", &draft.id);
-    }
-    if let Plan::Delete(DeletePlan::Draft { subject, .. }) = plan {
-        reply = reply.with("subject", subject);
-    }
-    if let Some(label) = plan.label() {
-        reply = reply.with("label", label);
-    }
-    if let Some(name) = plan.label_name() {
-        reply = reply.with("name", name);
-    }
-    Ok(reply)
-}
-
-async fn bulk(plan: &Plan, selection: &Selection, view: &dyn View) -> Result<BulkPreview> {
-    let shown = view.spend_on_samples(selection.targets.len().min(SAMPLE_SIZE));
-    let gets =
-        selection.targets.iter().take(shown).map(|target| view.message(&target.id, Depth::Headers));
-    let messages: Vec<_> = side_by_side(gets).try_collect().await?;
-    let labels = view.labels().await?;
-    let name = |label: &Label| label.name.clone();
-    Ok(BulkPreview {
-        count: selection.targets.len(),
-        add_labels: plan.relabel().iter().flat_map(|relabel| &relabel.add).map(name).collect(),
-        remove_labels: plan
-            .relabel()
-            .iter()
-            .flat_map(|relabel| relabel.removed())
-            .map(name)
-            .collect(),
-        sample: messages.iter().flatten().map(|message| row(message, &labels)).collect(),
-        exceptions: selection
-            .missing
-            .iter()
-            .map(|id| Exception { id: id.clone(), status: "not_found" })
-            .collect(),
+    Ok(match plan {
+        Plan::Modify(ModifyPlan::Relabel(relabel)) | Plan::Delete(DeletePlan::Bin(relabel)) => {
+            bulk(&relabel.selection, Some(relabel)).await?
+        }
+        Plan::Delete(DeletePlan::Messages(selection)) => bulk(selection, None).await?,
+        Plan::Modify(ModifyPlan::CreateLabel { name }) => Preview::NewLabel { name: name.clone() },
+        Plan::Modify(ModifyPlan::RenameLabel { label, name }) => {
+            Preview::RenamedLabel { label: label.clone(), name: name.clone() }
+        }
+        Plan::Delete(DeletePlan::Label(label)) => Preview::DeletedLabel { label: label.clone() },
+        Plan::Modify(ModifyPlan::CreateDraft { mail }) => Preview::Mail(of_mail(mail, None)),
+        Plan::Modify(ModifyPlan::UpdateDraft { draft, mail, .. }) => {
+            Preview::Mail(of_mail(mail, Some(draft)))
+        }
+        Plan::Send(SendPlan { mail, draft }) => Preview::Mail(of_mail(mail, draft.as_ref())),
+        Plan::Delete(DeletePlan::Draft { draft, subject }) => {
+            Preview::DeletedDraft { draft_id: draft.id.clone(), subject: subject.clone() }
+        }
     })
 }
 
-fn outgoing(mail: &Outgoing) -> MailPreview {
+/// The rows of those targets that are still there.
+pub(crate) async fn rows<'a>(
+    targets: impl Iterator<Item = &'a Target>,
+    view: &dyn View,
+) -> Result<Vec<Row>> {
+    let gets = targets.map(|target| view.message(&target.id, Depth::Headers));
+    let messages: Vec<_> = side_by_side(gets).try_collect().await?;
+    let labels = view.label_names().await?;
+    Ok(messages.iter().flatten().map(|message| row(message, &labels)).collect())
+}
+
+/// Without a sample.
+pub(crate) fn of_bulk(selection: &Selection, relabel: Option<&Relabel>) -> BulkPreview {
+    let name = |label: &Label| label.name.clone();
+    let missing = selection.missing.iter();
+    BulkPreview {
+        count: selection.targets.len(),
+        add_labels: relabel.iter().flat_map(|relabel| &relabel.add).map(name).collect(),
+        remove_labels: relabel.iter().flat_map(|relabel| relabel.removed()).map(name).collect(),
+        sample: Vec::new(),
+        exceptions: missing
+            .map(|id| Exception { id: id.clone(), status: Miss::NotFound })
+            .collect(),
+    }
+}
+
+pub(crate) fn of_mail(mail: &Outgoing, draft: Option<&StoredDraft>) -> MailPreview {
+    let attachments = content(&Part::parse(&mail.raw)).attachments;
     MailPreview {
         heading: mail.into(),
         thread_id: mail.thread_id.clone(),
-        attachments: content(&Part::parse(&mail.raw))
-            .attachments
-            .into_iter()
-            .map(attachment_row)
-            .collect(),
+        attachments: attachments.into_iter().map(attachment_row).collect(),
         size: mail.raw.len(),
+        draft_id: draft.map(|draft| draft.id.clone()),
     }
 }

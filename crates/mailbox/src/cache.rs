@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use gmail_roles_core::command::ChangeKind;
 use gmail_roles_core::{LabelId, MessageId, Role};
-use gmail_roles_storage::{create_private, digest};
+use gmail_roles_storage::{OrLog, create_private, digest, remove_if_there};
 use rusqlite::{
     Connection, ErrorCode, OptionalExtension, Transaction, TransactionBehavior, params,
 };
@@ -63,7 +63,7 @@ impl Cache {
             });
         }
         let connect = || {
-            create_private(&path).ok()?;
+            create_private(&path).or_log("create the mail cache")?;
             connect(&path, boot.is_none())
                 .inspect_err(|error| discard_if_damaged(&path, error))
                 .ok()
@@ -231,6 +231,7 @@ fn parse_labels(text: &str) -> Option<Vec<LabelId>> {
 
 fn discard_if_damaged(path: &Path, error: &rusqlite::Error) {
     use ErrorCode::{CannotOpen, DatabaseBusy, DatabaseLocked, DiskFull, ReadOnly};
+    tracing::info!(%error, "the mail cache failed");
     if !matches!(
         error.sqlite_error_code(),
         Some(DatabaseBusy | DatabaseLocked | DiskFull | ReadOnly | CannotOpen)
@@ -243,7 +244,7 @@ fn discard_if_damaged(path: &Path, error: &rusqlite::Error) {
 fn remove_files(folder: &Path, chosen: impl Fn(&str) -> bool) {
     for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
         if chosen(&entry.file_name().to_string_lossy()) {
-            let _ = std::fs::remove_file(entry.path());
+            remove_if_there(&entry.path()).or_log("remove a file of the mail cache");
         }
     }
 }

@@ -7,6 +7,7 @@ use gmail_roles_core::{LabelId, MessageId, Result};
 
 use crate::{Event, View};
 
+/// What has happened to messages since some point.
 pub struct History {
     by_message: HashMap<MessageId, Vec<Event>>,
     /// Where the next read should start.
@@ -47,6 +48,11 @@ impl History {
             self.by_message.entry(id).or_default().extend(events);
         }
         self.latest = later.latest;
+    }
+
+    /// Every event, in no order.
+    pub fn events(&self) -> impl Iterator<Item = &Event> {
+        self.by_message.values().flatten()
     }
 
     pub fn was_deleted(&self, id: &MessageId) -> bool {

@@ -1,16 +1,42 @@
 //! A mailbox's labels, by id and by name.
 
-use gmail_roles_core::text::printable;
-use gmail_roles_core::{Failure, Label, LabelId, Result, label_key};
+use std::rc::Rc;
 
+use gmail_roles_core::{Label, LabelId, Result, label_key, no_such_label};
+
+use crate::View;
+
+/// All labels of a mailbox: Gmail's own, then the user's by name.
 #[derive(Debug)]
 pub struct Labels(pub Vec<Label>);
+
+/// Names the labels on messages. It cannot be listed or searched, so a handler learns no label
+/// but those of mail that it was given.
+pub struct LabelNames(Rc<Labels>);
+
+/// The label that a user gave by id or name.
+pub async fn resolve_label(view: &dyn View, given: &str) -> Result<Label> {
+    view.label(given).await?.ok_or_else(|| no_such_label(given))
+}
+
+/// The same for several, each label once.
+pub async fn resolve_labels(view: &dyn View, given: &[String]) -> Result<Vec<Label>> {
+    let mut labels: Vec<Label> = Vec::new();
+    for name in given {
+        let label = resolve_label(view, name).await?;
+        if !labels.contains(&label) {
+            labels.push(label);
+        }
+    }
+    Ok(labels)
+}
 
 impl Labels {
     pub fn by_id(&self, id: &LabelId) -> Option<&Label> {
         self.0.iter().find(|label| label.id == *id)
     }
 
+    /// In any letter case, but an exact match wins.
     pub fn by_name(&self, name: &str) -> Option<&Label> {
         let key = label_key(name);
         let exact = self.0.iter().find(|label| label.name == name);
@@ -18,34 +44,24 @@ impl Labels {
     }
 
     /// By exact id, else by name in any letter case.
-    pub fn resolve(&self, given: &str) -> Result<&Label> {
-        let by_id = self.0.iter().find(|label| label.id.as_str() == given);
-        by_id.or_else(|| self.by_name(given)).ok_or_else(|| {
-            Failure::not_found(format!(
-                "There is no label '{}'. `labels` lists them, and `label-create` makes one.",
-                printable(given)
-            ))
-        })
+    pub fn find(&self, given: &str) -> Option<&Label> {
+        self.0.iter().find(|label| label.id.as_str() == given).or_else(|| self.by_name(given))
     }
+}
 
-    pub fn resolve_all(&self, given: &[String]) -> Result<Vec<Label>> {
-        let mut labels: Vec<Label> = Vec::new();
-        for name in given {
-            let label = self.resolve(name)?;
-            if !labels.contains(label) {
-                labels.push(label.clone());
-            }
-        }
-        Ok(labels)
+impl LabelNames {
+    /// A user's label that is not among these is left out of all names.
+    pub fn new(labels: Rc<Labels>) -> Self {
+        Self(labels)
     }
 
     /// In the order of the label list, so that cached and fresh answers are the same. Deleting a
     /// label need not show in history, so a user label that is gone is dropped here.
-    pub fn names(&self, ids: &[LabelId]) -> Vec<String> {
-        let known = self.0.iter().filter(|label| ids.contains(&label.id));
+    pub fn of(&self, ids: &[LabelId]) -> Vec<String> {
+        let known = self.0.0.iter().filter(|label| ids.contains(&label.id));
         let mut unlisted: Vec<_> = ids
             .iter()
-            .filter(|id| self.by_id(id).is_none() && !id.as_str().starts_with("Label_"))
+            .filter(|id| self.0.by_id(id).is_none() && !id.as_str().starts_with("Label_"))
             .map(LabelId::to_string)
             .collect();
         unlisted.sort();

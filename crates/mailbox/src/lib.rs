@@ -1,5 +1,7 @@
-//! The only way to read a mailbox. Handlers see a [`View`]: the whole [`Mailbox`] in a role
-//! executable, a narrower one in the broker.
+//! The one way to read a mailbox, on any route. Handlers see a [`View`]: the whole [`Mailbox`], or
+//! the part of it that a grant sees.
+
+#![deny(clippy::let_underscore_must_use, clippy::unused_result_ok)]
 
 mod cache;
 mod history;
@@ -10,11 +12,12 @@ mod query;
 mod row;
 mod view;
 
-pub use gmail_roles_google::rest::{
-    Depth, DraftRef, Event, HistoryPage, IdPage, Message, MessageRef, PAGE_SIZE, Search, SendAs,
+pub use gmail_roles_google::{
+    Depth, DraftRef, Event, HistoryPage, IdPage, Message, MessageRef, PAGE_SIZE, Profile, Search,
+    SendAs,
 };
 pub use history::{History, history_since};
-pub use labels::Labels;
+pub use labels::{LabelNames, Labels, resolve_label, resolve_labels};
 pub use mailbox::Mailbox;
 pub use probe::{Scan, probe};
 pub use query::{bulk_search, search};

@@ -7,18 +7,15 @@ use std::rc::Rc;
 use async_trait::async_trait;
 use futures_util::TryStreamExt;
 use gmail_roles_core::result::{LabelCounts, LabelRow};
-use gmail_roles_core::{Blob, DraftId, Failure, MessageId, Result, ThreadId};
-use gmail_roles_google::rest::{
-    DraftPage, Gmail, LabelList, LabelTotals, Profile, Read, SendAsList, Thread, WithMessage,
-};
-use gmail_roles_mime::PartBody;
-use serde::de::DeserializeOwned;
+use gmail_roles_core::{Blob, DraftId, Label, LabelId, MessageId, Result, ThreadId};
+use gmail_roles_google::{Connection, Profile, Reads};
+use gmail_roles_storage::OrLog;
 use tokio::sync::OnceCell;
 
 use crate::cache::Cache;
 use crate::{
-    Depth, DraftRef, HistoryPage, IdPage, Labels, Message, Search, SendAs, View, fill_page,
-    side_by_side,
+    Depth, DraftRef, HistoryPage, IdPage, LabelNames, Labels, Message, Search, SendAs, View,
+    fill_page, side_by_side,
 };
 
 /// Beyond this, fetching labels again is quicker than following history.
@@ -26,8 +23,9 @@ const MAX_HISTORY_PAGES: usize = 20;
 
 type LazyCache = LazyCell<Option<Cache>, Box<dyn FnOnce() -> Option<Cache>>>;
 
+/// All the mail of an account, for one command.
 pub struct Mailbox {
-    gmail: Rc<Gmail>,
+    gmail: Box<dyn Reads>,
     cache: LazyCache,
     learnt: RefCell<Rc<Learnt>>,
 }
@@ -42,24 +40,31 @@ struct Learnt {
 
 impl Mailbox {
     /// Caches mail in `cache_folder`, if one is given.
-    pub fn new(gmail: Rc<Gmail>, cache_folder: Option<PathBuf>) -> Self {
-        let (role, fingerprint) = (gmail.role(), gmail.fingerprint().to_owned());
+    pub fn new(connection: &Rc<Connection>, cache_folder: Option<PathBuf>) -> Self {
+        let (role, fingerprint) = (connection.role(), connection.fingerprint().to_owned());
         let cache: LazyCache =
             LazyCell::new(Box::new(move || Cache::open(&cache_folder?, role, &fingerprint)));
-        Self { gmail, cache, learnt: RefCell::default() }
+        Self { gmail: connection.reads(), cache, learnt: RefCell::default() }
+    }
+
+    /// All labels. A [`View`] has no such list, since names can tell of hidden mail.
+    pub async fn labels(&self) -> Result<Rc<Labels>> {
+        let fetch = async || {
+            let mut labels = self.gmail.labels().await?;
+            labels.sort_by_cached_key(|label| (!label.is_system(), label.name.to_lowercase()));
+            Ok(Rc::new(Labels(labels)))
+        };
+        self.learnt().labels.get_or_init(fetch).await.clone()
+    }
+
+    /// How many messages have the label.
+    pub async fn label_counts(&self, id: &LabelId) -> Result<LabelCounts> {
+        let totals = self.gmail.label_totals(id).await?.unwrap_or_default();
+        Ok(LabelCounts { total: totals.messages_total, unread: totals.messages_unread })
     }
 
     fn learnt(&self) -> Rc<Learnt> {
         self.learnt.borrow().clone()
-    }
-
-    async fn must_get<T: DeserializeOwned>(&self, read: Read<'_>) -> Result<T> {
-        let missing = || {
-            Failure::not_found(
-                "Gmail has no such mailbox or label. The owner can run `gmail-roles doctor`.",
-            )
-        };
-        self.gmail.get(read).await?.ok_or_else(missing)
     }
 
     /// Brings the cached labels up to date, once for each command.
@@ -79,7 +84,8 @@ impl Mailbox {
             }
             Result::<bool>::Ok(cache.restart(cursor, self.profile().await?.history_id))
         };
-        *self.learnt().cache_is_current.get_or_init(async || work.await.unwrap_or(false)).await
+        let caught_up = async || work.await.or_log("bring the mail cache up to date") == Some(true);
+        *self.learnt().cache_is_current.get_or_init(caught_up).await
     }
 
     /// The cache with its cursor, to be taken before fetching what will be put in it.
@@ -102,7 +108,7 @@ impl Mailbox {
 
     async fn fetch(&self, id: &MessageId, depth: Depth) -> Result<Option<Message>> {
         let cache = self.writable_cache().await;
-        let message: Option<Message> = self.gmail.get(Read::Message(id, depth)).await?;
+        let message: Option<Message> = self.gmail.message(id, depth).await?;
         // Lets the requests that waited for a slot go out before this reply is worked on.
         tokio::task::yield_now().await;
         match (cache, &message) {
@@ -115,7 +121,7 @@ impl Mailbox {
 
     async fn fetch_thread(&self, id: &ThreadId, depth: Depth) -> Result<Option<Vec<Message>>> {
         let cache = self.writable_cache().await;
-        let Some(Thread { mut messages }) = self.gmail.get(Read::Thread(id, depth)).await? else {
+        let Some(mut messages) = self.gmail.thread(id, depth).await? else {
             return Ok(None);
         };
         if let Some((cache, as_of)) = cache {
@@ -140,12 +146,11 @@ impl Mailbox {
 #[async_trait(?Send)]
 impl View for Mailbox {
     async fn profile(&self) -> Result<Profile> {
-        self.learnt().profile.get_or_init(|| self.must_get(Read::Profile)).await.clone()
+        self.learnt().profile.get_or_init(|| self.gmail.profile()).await.clone()
     }
 
     async fn senders(&self) -> Result<Vec<SendAs>> {
-        let listed: Option<SendAsList> = self.gmail.get(Read::SendAs).await?;
-        let mut senders = listed.map(|list| list.send_as).unwrap_or_default();
+        let mut senders = self.gmail.senders().await?;
         senders.retain(SendAs::is_verified);
         senders.sort_by_key(|sender| !sender.is_default);
         if senders.is_empty() {
@@ -155,13 +160,12 @@ impl View for Mailbox {
         Ok(senders)
     }
 
-    async fn labels(&self) -> Result<Rc<Labels>> {
-        let fetch = async || {
-            let LabelList { mut labels } = self.must_get(Read::Labels).await?;
-            labels.sort_by_cached_key(|label| (!label.is_system(), label.name.to_lowercase()));
-            Ok(Rc::new(Labels(labels)))
-        };
-        self.learnt().labels.get_or_init(fetch).await.clone()
+    async fn label(&self, given: &str) -> Result<Option<Label>> {
+        Ok(self.labels().await?.find(given).cloned())
+    }
+
+    async fn label_names(&self) -> Result<LabelNames> {
+        self.labels().await.map(LabelNames::new)
     }
 
     async fn label_rows(&self, counts: bool) -> Result<Vec<LabelRow>> {
@@ -169,12 +173,7 @@ impl View for Mailbox {
         let rows = labels.0.iter().map(async |label| {
             let mut row = LabelRow { id: label.id.clone(), name: label.name.clone(), counts: None };
             if counts {
-                let totals: LabelTotals =
-                    self.gmail.get(Read::Label(&label.id)).await?.unwrap_or_default();
-                row.counts = Some(LabelCounts {
-                    total: totals.messages_total,
-                    unread: totals.messages_unread,
-                });
+                row.counts = Some(self.label_counts(&label.id).await?);
             }
             Ok(row)
         });
@@ -182,7 +181,7 @@ impl View for Mailbox {
     }
 
     async fn ids(&self, search: &Search, page: Option<&str>, max: usize) -> Result<IdPage> {
-        self.must_get(Read::Ids { search, page, max }).await
+        self.gmail.ids(search, page, max).await
     }
 
     async fn page(&self, search: &Search, page: Option<&str>, max: usize) -> Result<IdPage> {
@@ -197,7 +196,7 @@ impl View for Mailbox {
 
     async fn message(&self, id: &MessageId, depth: Depth) -> Result<Option<Message>> {
         if depth == Depth::Raw {
-            return self.gmail.get(Read::Message(id, depth)).await;
+            return self.gmail.message(id, depth).await;
         }
         match self.cached(id, depth).await {
             Some(hit) if hit.labels_known => Ok(Some(hit.message)),
@@ -210,8 +209,7 @@ impl View for Mailbox {
     }
 
     async fn attachment(&self, message: &MessageId, token: &str) -> Result<Option<Blob>> {
-        let body: Option<PartBody> = self.gmail.get(Read::Attachment { message, token }).await?;
-        Ok(body.map(|body| body.data.unwrap_or_default()))
+        self.gmail.attachment(message, token).await
     }
 
     async fn thread(&self, id: &ThreadId, depth: Depth) -> Result<Option<Vec<Message>>> {
@@ -227,7 +225,7 @@ impl View for Mailbox {
     async fn drafts(&self) -> Result<Vec<DraftRef>> {
         let (mut drafts, mut token) = (Vec::new(), None);
         loop {
-            let page: DraftPage = self.must_get(Read::Drafts { page: token.as_deref() }).await?;
+            let page = self.gmail.drafts(token.as_deref()).await?;
             drafts.extend(page.drafts);
             token = page.next;
             if token.is_none() {
@@ -237,15 +235,18 @@ impl View for Mailbox {
     }
 
     async fn draft(&self, id: &DraftId, depth: Depth) -> Result<Option<Message>> {
-        let draft: Option<WithMessage> = self.gmail.get(Read::Draft(id, depth)).await?;
-        Ok(draft.map(|draft| draft.message))
+        self.gmail.draft(id, depth).await
     }
 
     async fn history(&self, since: u64, page: Option<&str>) -> Result<Option<HistoryPage>> {
-        self.gmail.get(Read::History { since, page }).await
+        self.gmail.history(since, page).await
     }
 
     fn refresh(&self) {
         self.learnt.take();
+    }
+
+    fn may_use_aliases(&self) -> bool {
+        true
     }
 }

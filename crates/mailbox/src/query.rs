@@ -4,11 +4,12 @@ use gmail_roles_core::command::Filters;
 use gmail_roles_core::text::printable;
 use gmail_roles_core::{Failure, Result};
 
-use crate::{Search, View};
+use crate::{Search, View, resolve_labels};
 
 /// Well inside what a URL can hold once it is escaped.
 const MAX_QUERY_BYTES: usize = 4_096;
 
+/// The search that a query and its filters come to.
 pub async fn search(view: &dyn View, query: Option<&str>, filters: &Filters) -> Result<Search> {
     let query = query.unwrap_or_default().trim();
     if query.len() > MAX_QUERY_BYTES {
@@ -33,7 +34,7 @@ pub async fn search(view: &dyn View, query: Option<&str>, filters: &Filters) -> 
         ..Search::default()
     };
     if !filters.label.is_empty() {
-        for label in view.labels().await?.resolve_all(&filters.label)? {
+        for label in resolve_labels(view, &filters.label).await? {
             search = search.and_label(&label.id);
         }
     }

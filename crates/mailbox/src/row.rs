@@ -5,10 +5,10 @@ use gmail_roles_core::whole_seconds;
 use gmail_roles_mime::{AttachmentInfo, clean_snippet};
 use jiff::Timestamp;
 
-use crate::{Labels, Message};
+use crate::{LabelNames, Message};
 
 /// The date is in UTC; the executable that prints it knows the user's zone.
-pub fn row(message: &Message, labels: &Labels) -> Row {
+pub fn row(message: &Message, labels: &LabelNames) -> Row {
     let headers = &message.payload;
     Row {
         draft_id: None,
@@ -21,10 +21,11 @@ pub fn row(message: &Message, labels: &Labels) -> Row {
         bcc: headers.addresses("Bcc"),
         subject: headers.subject(),
         snippet: clean_snippet(&message.snippet),
-        labels: labels.names(&message.label_ids),
+        labels: labels.of(&message.label_ids),
     }
 }
 
+/// A file as results list it.
 pub fn attachment_row(info: AttachmentInfo) -> Attachment {
     let AttachmentInfo { part, filename, mime_type, size, inline } = info;
     Attachment { part, filename, mime_type, size, inline }

@@ -1,16 +1,16 @@
 //! What a handler may ask of a mailbox.
 
 use std::collections::HashSet;
-use std::rc::Rc;
 
 use async_trait::async_trait;
 use futures_util::{Stream, StreamExt, stream};
 use gmail_roles_core::result::LabelRow;
-use gmail_roles_core::{Blob, DraftId, Failure, MessageId, Result, ThreadId};
-use gmail_roles_google::rest::Profile;
+use gmail_roles_core::{Blob, DraftId, Failure, Label, MessageId, Result, ThreadId};
+use gmail_roles_google::Profile;
 
 use crate::{
-    Depth, DraftRef, HistoryPage, IdPage, Labels, Message, MessageRef, PAGE_SIZE, Search, SendAs,
+    Depth, DraftRef, HistoryPage, IdPage, LabelNames, Message, MessageRef, PAGE_SIZE, Search,
+    SendAs,
 };
 
 /// Twice the requests in flight, so that one slow reply leaves none of them idle.
@@ -24,10 +24,13 @@ pub trait View {
     /// The verified senders, the default one first. Never empty.
     async fn senders(&self) -> Result<Vec<SendAs>>;
 
-    /// For resolving and naming labels.
-    async fn labels(&self) -> Result<Rc<Labels>>;
+    /// The label that a user gave by id or name.
+    async fn label(&self, given: &str) -> Result<Option<Label>>;
 
-    /// For showing them.
+    /// For naming the labels on this view's messages.
+    async fn label_names(&self) -> Result<LabelNames>;
+
+    /// For listing the labels.
     async fn label_rows(&self, counts: bool) -> Result<Vec<LabelRow>>;
 
     /// One page from Gmail, which may be short or empty. Its token is not for users' eyes.
@@ -57,29 +60,16 @@ pub trait View {
     /// Forgets what this command has learnt, for one that waits.
     fn refresh(&self);
 
-    /// Must succeed before the content of that many messages is returned.
-    fn spend_reads(&self, _messages: usize) -> Result<()> {
-        Ok(())
-    }
-
-    /// Gives back what was spent on messages that were not returned after all.
-    fn refund_reads(&self, _messages: usize) {}
-
-    /// Spends on up to `wanted` messages to show in a preview, and returns how many.
-    fn spend_on_samples(&self, wanted: usize) -> usize {
-        wanted
-    }
-
     /// Whether a reply may come from the alias that was addressed.
-    fn may_use_aliases(&self) -> bool {
-        true
-    }
+    fn may_use_aliases(&self) -> bool;
 }
 
+/// For a message that is absent, and for one that is hidden.
 pub fn no_such_message(id: &MessageId) -> Failure {
     Failure::not_found(format!("There is no message {id}. Take an id from `list`."))
 }
 
+/// For a draft that is absent, and for one that is hidden.
 pub fn no_such_draft(id: &DraftId) -> Failure {
     Failure::not_found(format!("There is no draft {id}. Take a draft_id from `drafts`."))
 }
@@ -112,6 +102,7 @@ pub async fn fill_page(
     }
 }
 
+/// Every match, newest first.
 pub async fn all_ids(view: &dyn View, search: &Search) -> Result<Vec<MessageRef>> {
     Ok(fill_page(view, search, None, usize::MAX).await?.ids)
 }

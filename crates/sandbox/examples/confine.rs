@@ -39,6 +39,8 @@ async fn confine(args: Args) -> Result<u8> {
         allow_write: args.allow_write,
         network: !args.no_network,
         sandbox: !args.no_sandbox,
+        #[expect(clippy::disallowed_methods, reason = "this is the program's start")]
+        environment: gmail_roles_core::Environment::of_process(),
     };
     let handle = format!("handle-of-{}", std::process::id());
     let run = confinement.prepare()?.run(vec![("GMAIL_ROLES_GRANT".into(), handle)]);

@@ -6,7 +6,7 @@ use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
 
-use gmail_roles_core::{Failure, Result};
+use gmail_roles_core::{Environment, Failure, Result};
 
 use crate::bubblewrap::Sandbox;
 use crate::installation::find_program;
@@ -27,6 +27,8 @@ pub struct Confinement {
     pub network: bool,
     /// `false` leaves only the environment, `PATH` and the passing on of signals.
     pub sandbox: bool,
+    /// The caller's, which the command inherits.
+    pub environment: Environment,
 }
 
 /// A command that is ready to start.
@@ -65,7 +67,7 @@ impl Confinement {
         if self.executables.iter().any(|file| file.file_name() == Some(name)) {
             return Ok(None);
         }
-        find_program(Path::new(name)).map(Some).ok_or_else(|| {
+        find_program(Path::new(name), &self.environment).map(Some).ok_or_else(|| {
             Failure::usage(format!(
                 "The command {} was not found, or is not executable. Check its name, its mode and PATH.",
                 shown(Path::new(name))
@@ -88,16 +90,17 @@ impl Prepared {
 /// Our own variables are replaced; the rest pass through, since agents need their API keys.
 pub(crate) fn set_environment(
     command: &mut Command,
+    inherited: &Environment,
     added: Vec<(String, String)>,
     executables: &Path,
     socket: &Path,
 ) -> Result<()> {
-    for (name, _) in env::vars_os() {
+    for name in inherited.names() {
         if name.as_encoded_bytes().starts_with(b"GMAIL_ROLES_") {
             command.env_remove(name);
         }
     }
-    let path = env::join_paths([executables.to_owned()].into_iter().chain(search_path()));
+    let path = env::join_paths([executables.to_owned()].into_iter().chain(search_path(inherited)));
     let path = path.map_err(|_| {
         Failure::usage(format!("{} cannot go on PATH. Set another TMPDIR.", shown(executables)))
     })?;

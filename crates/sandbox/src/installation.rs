@@ -3,9 +3,9 @@
 //! An earlier agent may have written the scripts and links that are followed here. So they lead
 //! only to executable files and to the well-known folders beside them, never to any folder at will.
 
-use std::env;
 use std::path::{Path, PathBuf};
 
+use gmail_roles_core::Environment;
 use rustix::fs::{Access, access};
 
 use crate::layout::Needed;
@@ -23,16 +23,16 @@ pub(crate) fn is_executable(file: &Path) -> bool {
 }
 
 /// Looks as a shell does.
-pub(crate) fn find_program(name: &Path) -> Option<PathBuf> {
+pub(crate) fn find_program(name: &Path, environment: &Environment) -> Option<PathBuf> {
     if name.as_os_str().as_encoded_bytes().contains(&b'/') {
         return is_executable(name).then(|| name.to_owned());
     }
-    search_path().iter().map(|folder| folder.join(name)).find(|file| is_executable(file))
+    search_path(environment).iter().map(|folder| folder.join(name)).find(|file| is_executable(file))
 }
 
 /// Adds the program, its interpreter and their libraries.
-pub(crate) fn add_installation(program: &Path, needed: &mut Needed) {
-    let home = env::home_dir().and_then(|home| Route::to_existing(&home)).unwrap_or_default().real;
+pub(crate) fn add_installation(program: &Path, environment: &Environment, needed: &mut Needed) {
+    let home = environment.home().and_then(Route::to_existing).unwrap_or_default().real;
     let mut pending = vec![program.to_owned()];
     for _ in 0..MAX_PROGRAMS {
         let Some(program) = pending.pop() else { break };
@@ -49,7 +49,7 @@ pub(crate) fn add_installation(program: &Path, needed: &mut Needed) {
             }
             pending.extend(base_python(file));
         }
-        pending.extend(interpreters(&route.real));
+        pending.extend(interpreters(&route.real, environment));
         needed.add(route);
     }
 }
@@ -82,12 +82,14 @@ fn base_python(file: &Path) -> Option<PathBuf> {
 }
 
 /// The program on a script's `#!` line, and the one that `env` would start.
-fn interpreters(script: &Path) -> Vec<PathBuf> {
+fn interpreters(script: &Path, environment: &Environment) -> Vec<PathBuf> {
     let head = head(script, 512);
     let line = head.strip_prefix("#!").and_then(|rest| rest.lines().next()).unwrap_or_default();
     let mut words = line.split_whitespace();
     let Some(first) = words.next().map(PathBuf::from) else { return Vec::new() };
     let named = words.find(|word| !word.starts_with('-') && !word.contains('='));
-    let named = named.filter(|_| first.ends_with("env")).and_then(|n| find_program(Path::new(n)));
+    let named = named
+        .filter(|_| first.ends_with("env"))
+        .and_then(|n| find_program(Path::new(n), environment));
     [first].into_iter().chain(named).collect()
 }

@@ -4,7 +4,7 @@ use std::path::{Component, Path, PathBuf};
 use std::{env, fs, io};
 
 use gmail_roles_core::text::printable;
-use gmail_roles_core::{Failure, Result};
+use gmail_roles_core::{Environment, Failure, Result};
 
 /// As many as Linux follows.
 const MAX_LINKS: usize = 40;
@@ -58,8 +58,8 @@ impl Route {
     }
 }
 
-pub(crate) fn search_path() -> Vec<PathBuf> {
-    env::split_paths(&env::var_os("PATH").unwrap_or_else(|| "/usr/bin:/bin".into())).collect()
+pub(crate) fn search_path(environment: &Environment) -> Vec<PathBuf> {
+    env::split_paths(environment.get("PATH").unwrap_or("/usr/bin:/bin".as_ref())).collect()
 }
 
 /// The entries of a folder; none if it cannot be read.

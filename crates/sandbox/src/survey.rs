@@ -62,11 +62,12 @@ pub(crate) fn survey(confinement: &Confinement, program: Option<&Path>) -> Resul
     };
     let socket_folder = socket_folder(&confinement.socket)?;
 
-    let mut needed = Needed::default();
-    let certificates = CERTIFICATE_VARIABLES.iter().filter_map(env::var_os).map(PathBuf::from);
+    let (environment, mut needed) = (&confinement.environment, Needed::default());
+    let certificates =
+        CERTIFICATE_VARIABLES.iter().filter_map(|name| environment.get(name)).map(PathBuf::from);
     certificates.filter_map(|path| Route::to_existing(&path)).for_each(|route| needed.add(route));
     if let Some(program) = program {
-        add_installation(program, &mut needed);
+        add_installation(program, environment, &mut needed);
     }
 
     let mut state = Vec::new();
@@ -85,7 +86,7 @@ pub(crate) fn survey(confinement: &Confinement, program: Option<&Path>) -> Resul
         needed,
         readable: allowed(&confinement.allow_read)?,
         writable: [vec![Route::to(&working_folder)?], allowed(&confinement.allow_write)?].concat(),
-        home: env::home_dir().and_then(|home| Route::to_existing(&home)),
+        home: environment.home().and_then(Route::to_existing),
         state: state.into_iter().map(secret).collect(),
         system_secrets: roots_secrets.map(secret).collect(),
         socket_folder,

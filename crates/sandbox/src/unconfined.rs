@@ -6,7 +6,7 @@ use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf, absolute};
 use std::process::{Command, ExitStatus};
 
-use gmail_roles_core::{Failure, Result};
+use gmail_roles_core::{Environment, Failure, Result};
 use rustix::process::{Pid, Signal, getpgrp, kill_process};
 use rustix::termios::tcgetpgrp;
 use tempfile::TempDir;
@@ -22,6 +22,7 @@ pub(crate) struct Unconfined {
     /// Links to the executables; their own folder would put the wider roles on `PATH` too.
     links: TempDir,
     socket: PathBuf,
+    environment: Environment,
 }
 
 impl Unconfined {
@@ -40,13 +41,18 @@ impl Unconfined {
         };
         let (links, socket) =
             link_all().map_err(|error| cannot("write in", &std::env::temp_dir(), &error))?;
-        Ok(Self { command: confinement.command, links, socket })
+        Ok(Self {
+            environment: confinement.environment,
+            command: confinement.command,
+            links,
+            socket,
+        })
     }
 
     pub(crate) async fn run(self, env: Vec<(String, String)>) -> Result<u8> {
         let mut command = Command::new(&self.command[0]);
         command.args(&self.command[1..]);
-        set_environment(&mut command, env, self.links.path(), &self.socket)?;
+        set_environment(&mut command, &self.environment, env, self.links.path(), &self.socket)?;
         let status = supervise(command).await;
         status.map(shell_status).map_err(|error| cannot("run", Path::new(&self.command[0]), &error))
     }

@@ -16,18 +16,21 @@ use serde::de::DeserializeOwned;
 pub struct Format {
     pub name: &'static str,
     pub migrations: &'static [&'static str],
+    /// What to do with a damaged one.
+    pub remedy: &'static str,
 }
 
-pub struct Store {
+/// An open file. Its errors name the file and the remedy.
+pub struct Database {
     db: Connection,
-    name: &'static str,
+    format: &'static Format,
     path: PathBuf,
 }
 
-impl Store {
+impl Database {
     /// Opens or creates the file. Waits up to `patience` for other processes, now and later.
-    pub fn open(path: &Path, format: &Format, patience: Duration) -> Result<Self> {
-        let explain = |error| explain(format.name, path, &error);
+    pub fn open(path: &Path, format: &'static Format, patience: Duration) -> Result<Self> {
+        let explain = |error| explain(format, path, &error);
         crate::create_private(path).map_err(|error| {
                 Failure::internal(format!(
                     "The {} {} cannot be created: {error}. Nothing was changed; make the state folder writable.",
@@ -37,10 +40,10 @@ impl Store {
             })?;
         let db = Connection::open(path).map_err(explain)?;
         db.busy_timeout(patience).map_err(explain)?;
-        let store = Self { db, name: format.name, path: path.to_owned() };
-        store.migrate(format, patience)?;
-        store.set_durable(true)?;
-        Ok(store)
+        let database = Self { db, format, path: path.to_owned() };
+        database.migrate(format, patience)?;
+        database.set_durable(true)?;
+        Ok(database)
     }
 
     fn migrate(&self, format: &Format, patience: Duration) -> Result<()> {
@@ -52,7 +55,7 @@ impl Store {
             return Err(Failure::internal(format!(
                 "The {} {} has format {found}, from a newer gmail-roles; this one knows format {latest}. \
                  Nothing was changed; upgrade gmail-roles.",
-                self.name,
+                self.format.name,
                 self.path.display()
             )));
         }
@@ -68,6 +71,11 @@ impl Store {
         })
     }
 
+    /// How long to wait for other processes from now on.
+    pub fn set_patience(&self, patience: Duration) -> Result<()> {
+        self.read(|db| db.busy_timeout(patience))
+    }
+
     /// Every commit survives the death of the process. A durable one also survives a power cut.
     pub fn set_durable(&self, durable: bool) -> Result<()> {
         self.read(|db| {
@@ -75,6 +83,7 @@ impl Store {
         })
     }
 
+    /// Runs statements outside any transaction of its own.
     pub fn read<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
         work(&self.db).map_err(|error| self.explain(&error))
     }
@@ -101,6 +110,7 @@ impl Store {
         self.read(|db| db.prepare_cached(sql)?.execute(values))
     }
 
+    /// All rows of a query.
     pub fn rows<T>(
         &self,
         sql: &str,
@@ -117,7 +127,7 @@ impl Store {
     }
 
     fn explain(&self, error: &rusqlite::Error) -> Failure {
-        explain(self.name, &self.path, error)
+        explain(self.format, &self.path, error)
     }
 }
 
@@ -138,8 +148,9 @@ fn is_busy(error: &rusqlite::Error) -> bool {
     matches!(error.sqlite_error_code(), Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked))
 }
 
-fn explain(name: &str, path: &Path, error: &rusqlite::Error) -> Failure {
-    let file = format!("The {name} {}", path.display());
+fn explain(format: &Format, path: &Path, error: &rusqlite::Error) -> Failure {
+    tracing::error!(%error, "the {} failed", format.name);
+    let file = format!("The {} {}", format.name, path.display());
     if is_busy(error) {
         return Failure::unavailable(format!(
             "{file} is locked by another program. Close that program, or wait, and try again."
@@ -156,10 +167,7 @@ fn explain(name: &str, path: &Path, error: &rusqlite::Error) -> Failure {
                 "{file} cannot be written ({error}). Free some disk space, or make it writable, and try again."
             )
         }
-        _ => format!(
-            "{file} is damaged ({error}) and was left as it is. Restore it from a backup, or move it \
-             away to start an empty one."
-        ),
+        _ => format!("{file} is damaged ({error}) and was left as it is. {}", format.remedy),
     })
 }
 
@@ -193,25 +201,28 @@ mod tests {
     use super::*;
 
     const FIRST: &str = "CREATE TABLE notes (text TEXT); INSERT INTO notes VALUES ('kept')";
-    const OLD: Format = Format { name: "journal", migrations: &[FIRST] };
-    const NEW: Format =
-        Format { name: "journal", migrations: &[FIRST, "ALTER TABLE notes ADD seen INTEGER"] };
+    const OLD: Format = Format { name: "journal", migrations: &[FIRST], remedy: "" };
+    const NEW: Format = Format {
+        name: "journal",
+        migrations: &[FIRST, "ALTER TABLE notes ADD seen INTEGER"],
+        ..OLD
+    };
     const PATIENCE: Duration = Duration::from_secs(5);
 
     #[test]
     fn an_old_file_is_migrated_whole_and_then_refused_by_the_old_release() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("file.sqlite");
-        drop(Store::open(&path, &OLD, PATIENCE).unwrap());
+        drop(Database::open(&path, &OLD, PATIENCE).unwrap());
 
-        let migrated = Store::open(&path, &NEW, PATIENCE).unwrap();
+        let migrated = Database::open(&path, &NEW, PATIENCE).unwrap();
         let kept = migrated
             .rows("SELECT text FROM notes WHERE seen IS NULL", [], |row| row.get::<_, String>(0));
         assert_eq!(kept.unwrap(), ["kept"]);
         drop(migrated);
 
         let before = std::fs::read(&path).unwrap();
-        let refusal = Store::open(&path, &OLD, PATIENCE).err().unwrap();
+        let refusal = Database::open(&path, &OLD, PATIENCE).err().unwrap();
         assert!(refusal.message.contains("upgrade"), "{refusal}");
         assert_eq!(std::fs::read(&path).unwrap(), before);
     }

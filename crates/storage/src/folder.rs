@@ -1,18 +1,19 @@
 //! The layout of the state folder.
 
+use std::io;
 use std::path::{Path, PathBuf};
-use std::{env, io};
 
-use gmail_roles_core::{Failure, Name, Result, Role};
+use gmail_roles_core::{Environment, Failure, Name, Result, Role};
 
+/// The folder that holds credentials, the journal, the ledger and the caches.
 #[derive(Clone, Debug)]
 pub struct StateFolder(PathBuf);
 
 impl StateFolder {
     /// `$GMAIL_ROLES_HOME`, else `gmail-roles` in the platform's configuration folder.
-    pub fn locate() -> Result<Self> {
-        let path = variable("GMAIL_ROLES_HOME")
-            .or_else(|| Some(Self::platform_default()?.0))
+    pub fn locate(environment: &Environment) -> Result<Self> {
+        let path = (environment.get("GMAIL_ROLES_HOME").map(PathBuf::from))
+            .or_else(|| Some(Self::platform_default(environment)?.0))
             .and_then(|path| std::path::absolute(path).ok());
         path.map(Self).ok_or_else(|| {
             Failure::credential(
@@ -21,33 +22,20 @@ impl StateFolder {
         })
     }
 
-    pub fn platform_default() -> Option<Self> {
-        Some(Self(configuration_folder()?.join("gmail-roles")))
+    /// Where it is unless `GMAIL_ROLES_HOME` says otherwise.
+    pub fn platform_default(environment: &Environment) -> Option<Self> {
+        Some(Self(configuration_folder(environment)?.join("gmail-roles")))
     }
 
     pub fn at(path: impl Into<PathBuf>) -> Self {
         Self(path.into())
     }
 
-    /// The account that `--account` names, else `$GMAIL_ROLES_ACCOUNT`, if either does.
-    pub fn named_account(flag: Option<Name>) -> Result<Option<Name>> {
-        match (flag, variable("GMAIL_ROLES_ACCOUNT")) {
-            (None, Some(name)) => name.to_string_lossy().parse().map(Some).map_err(|rule| {
-                Failure::usage(format!("GMAIL_ROLES_ACCOUNT is not an account name: {rule}."))
-            }),
-            (flag, _) => Ok(flag),
-        }
-    }
-
-    /// The named account, else `default`.
-    pub fn account(flag: Option<Name>) -> Result<Name> {
-        Ok(Self::named_account(flag)?.unwrap_or_else(Name::default_account))
-    }
-
     pub fn path(&self) -> &Path {
         &self.0
     }
 
+    /// The folder with a folder of credentials for each account.
     pub fn accounts(&self) -> PathBuf {
         self.0.join("accounts")
     }
@@ -88,27 +76,31 @@ impl StateFolder {
         self.0.join("ledger.sqlite")
     }
 
+    /// The broker's diagnostic log.
+    pub fn broker_log(&self) -> PathBuf {
+        self.0.join("broker.log")
+    }
+
+    /// Writes are paused while this file exists.
     pub fn pause_marker(&self) -> PathBuf {
         self.0.join("paused")
     }
 
+    /// What the broker knows the owner by.
     pub fn owner_secret(&self) -> PathBuf {
         self.0.join("owner.secret")
     }
 
+    /// A file that is only ever locked.
     pub fn lock(&self, name: &str) -> PathBuf {
         self.0.join("locks").join(name)
     }
 }
 
-fn variable(name: &str) -> Option<PathBuf> {
-    env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
-}
-
-fn configuration_folder() -> Option<PathBuf> {
+fn configuration_folder(environment: &Environment) -> Option<PathBuf> {
     if cfg!(target_os = "macos") {
-        return Some(env::home_dir()?.join("Library/Application Support"));
+        return Some(environment.home()?.join("Library/Application Support"));
     }
-    let chosen = variable("XDG_CONFIG_HOME").filter(|path| path.is_absolute());
-    chosen.or_else(|| Some(env::home_dir()?.join(".config")))
+    let chosen = environment.get("XDG_CONFIG_HOME").map(PathBuf::from);
+    chosen.filter(|path| path.is_absolute()).or_else(|| Some(environment.home()?.join(".config")))
 }

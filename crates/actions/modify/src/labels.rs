@@ -1,12 +1,9 @@
-//! Creating and renaming labels.
+//! Planning the creation and the renaming of a label.
 
 use gmail_roles_core::plan::ModifyPlan;
-use gmail_roles_core::result::{NamedLabel, Reply};
 use gmail_roles_core::text::printable;
-use gmail_roles_core::{Failure, Label, Result, label_key};
-use gmail_roles_engine::Permit;
-use gmail_roles_google::rest::{Hub, ME, Recorder, Write, api, price};
-use gmail_roles_mailbox::View;
+use gmail_roles_core::{Failure, Result};
+use gmail_roles_mailbox::{View, resolve_label};
 
 const MAX_NAME_CHARS: usize = 225;
 
@@ -16,7 +13,7 @@ pub(crate) fn plan_creation(name: &str) -> Result<ModifyPlan> {
 
 pub(crate) async fn plan_renaming(old: &str, new: &str, view: &dyn View) -> Result<ModifyPlan> {
     let name = checked(new)?;
-    let label = view.labels().await?.resolve(old)?.clone();
+    let label = resolve_label(view, old).await?;
     if label.is_system() {
         return Err(Failure::usage(format!(
             "{} is one of Gmail's own labels and cannot be renamed.",
@@ -35,75 +32,4 @@ fn checked(name: &str) -> Result<String> {
         )));
     }
     Ok(name.to_owned())
-}
-
-/// A label that exists under that very name is success, so that a rule can run again.
-pub(crate) async fn create(name: &str, permit: &Permit<'_>) -> Result<Reply> {
-    let call = async |hub: &Hub, recorder: &mut Recorder| {
-        let (_, made) =
-            hub.users().labels_create(named(name), ME).delegate(recorder).doit().await?;
-        Ok(reply(made.id.unwrap_or_default(), name).with("created", true))
-    };
-    let existing = async |view: &dyn View, created: bool| {
-        let labels = view.labels().await?;
-        let label = labels.by_name(name).filter(|label| !label.is_system());
-        Ok(label.map(|label| reply(label.id.to_string(), &label.name).with("created", created)))
-    };
-    match permit
-        .write_or_look(Write::repeatable(price::LABEL_WRITE), call, async |view| {
-            existing(view, true).await
-        })
-        .await
-    {
-        Err(failure) if is_clash(&failure) => match existing(permit.view(), false).await? {
-            Some(reply) => Ok(reply),
-            None => Err(explain(failure, name, permit).await),
-        },
-        outcome => outcome,
-    }
-}
-
-pub(crate) async fn rename(label: &Label, name: &str, permit: &Permit<'_>) -> Result<Reply> {
-    let call = async |hub: &Hub, recorder: &mut Recorder| {
-        hub.users()
-            .labels_patch(named(name), ME, label.id.as_str())
-            .delegate(recorder)
-            .doit()
-            .await
-            .map(drop)
-    };
-    let look = async |view: &dyn View| {
-        Ok(view.labels().await?.by_id(&label.id).filter(|now| now.name == name).map(drop))
-    };
-    match permit.write_or_look(Write::repeatable(price::LABEL_WRITE), call, look).await {
-        Ok(()) => Ok(reply(label.id.to_string(), name)),
-        Err(failure) if is_clash(&failure) => Err(explain(failure, name, permit).await),
-        Err(failure) => Err(failure),
-    }
-}
-
-fn named(name: &str) -> api::Label {
-    api::Label { name: Some(name.to_owned()), ..Default::default() }
-}
-
-fn reply(id: String, name: &str) -> Reply {
-    Reply::of(NamedLabel { id, name: name.to_owned() })
-}
-
-fn is_clash(failure: &Failure) -> bool {
-    &*failure.reason == "conflict"
-}
-
-/// Gmail does not say which label is in the way, and it may be spelt otherwise: `a-b` and `a/b`.
-async fn explain(failure: Failure, name: &str, permit: &Permit<'_>) -> Failure {
-    let loose = |name: &str| label_key(name).replace(['/', ' '], "-");
-    let labels = permit.view().labels().await;
-    match labels.iter().flat_map(|labels| &labels.0).find(|label| loose(&label.name) == loose(name)) {
-        Some(other) => Failure::usage(format!(
-            "Gmail refuses the name '{name}' because it conflicts with the label '{}'. Use that label, or another name.",
-            printable(&other.name)
-        ))
-        .with("conflicts_with", other),
-        None => failure.and("Choose another name."),
-    }
 }

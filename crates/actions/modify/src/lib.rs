@@ -1,23 +1,18 @@
-//! Action `modify`: labels and drafts. Action `delete` builds on its bulk changes.
+//! Action `modify`: labels and drafts.
 
-mod bulk;
-mod drafts;
 mod labels;
-mod relabel;
-mod selection;
+mod rest;
 
 use async_trait::async_trait;
-pub use bulk::{BulkChange, Fate, in_chunks};
-use gmail_roles_compose as compose;
 use gmail_roles_core::command::{ModifyCommand, Targets};
 use gmail_roles_core::plan::ModifyPlan;
-use gmail_roles_core::result::Reply;
+use gmail_roles_core::result::{Outcome, WriteResult};
 use gmail_roles_core::{Failure, Label, LabelId, Result, Word};
-use gmail_roles_engine::{Permit, Writer};
-use gmail_roles_mailbox::View;
-pub use relabel::{commit_relabel, observed, plan_relabel};
-pub use selection::select;
+use gmail_roles_engine::bulk::plan_relabel;
+use gmail_roles_engine::{Permit, RoutePermit, Writer, compose};
+use gmail_roles_mailbox::{View, resolve_labels};
 
+/// The handler of action `modify`.
 pub struct Modify;
 
 #[async_trait(?Send)]
@@ -64,15 +59,9 @@ impl Writer<ModifyCommand, ModifyPlan> for Modify {
         }
     }
 
-    async fn commit(&self, plan: &ModifyPlan, permit: &Permit<'_>) -> Result<Reply> {
-        match plan {
-            ModifyPlan::Relabel(relabel) => commit_relabel(relabel, permit).await,
-            ModifyPlan::CreateLabel { name } => labels::create(name, permit).await,
-            ModifyPlan::RenameLabel { label, name } => labels::rename(label, name, permit).await,
-            ModifyPlan::CreateDraft { mail } => drafts::create(mail, permit).await,
-            ModifyPlan::UpdateDraft { draft, mail, .. } => {
-                drafts::update(draft, mail, permit).await
-            }
+    async fn commit(&self, plan: &ModifyPlan, permit: &Permit<'_>) -> Result<Outcome<WriteResult>> {
+        match permit.route() {
+            RoutePermit::Rest(permit) => rest::commit(plan, &permit).await,
         }
     }
 }
@@ -86,8 +75,7 @@ async fn named_labels(
     add.iter()
         .filter_map(|name| name.trim().to_ascii_uppercase().parse().ok())
         .try_for_each(|id| refuse_bin(&id))?;
-    let labels = view.labels().await?;
-    let (add, remove) = (labels.resolve_all(add)?, labels.resolve_all(remove)?);
+    let (add, remove) = (resolve_labels(view, add).await?, resolve_labels(view, remove).await?);
     add.iter().try_for_each(|label| refuse_bin(&label.id))?;
     if let Some(label) = add
         .iter()

@@ -3,17 +3,21 @@
 use std::time::{Duration, Instant};
 
 use gmail_roles_core::command::ChangesArgs;
-use gmail_roles_core::result::{Change, Cursor, Reply};
-use gmail_roles_core::{Exit, Failure, Label, Result};
-use gmail_roles_engine::Sink;
-use gmail_roles_mailbox::{Event, View};
+use gmail_roles_core::result::{Change, Cursor, Item, Outcome, ReadResult, ReadSummary};
+use gmail_roles_core::{Failure, Label, Reason, Result};
+use gmail_roles_engine::Output;
+use gmail_roles_mailbox::{Event, View, resolve_labels};
 
 /// Each look costs 2 units, so waiting takes a fiftieth of the quota.
 const POLL: Duration = Duration::from_secs(1);
 /// A result ends with the page of history that passes this.
 const ENOUGH_CHANGES: usize = 1_000;
 
-pub(crate) async fn changes(args: &ChangesArgs, view: &dyn View, sink: &dyn Sink) -> Result<Reply> {
+pub(crate) async fn changes(
+    args: &ChangesArgs,
+    view: &dyn View,
+    output: &Output<'_>,
+) -> Result<Outcome<ReadResult>> {
     let deadline = Instant::now() + args.wait.unwrap_or_default().duration();
     let mut cursor = match &args.since {
         Some(text) => text.trim().parse().map_err(|_| {
@@ -23,30 +27,27 @@ pub(crate) async fn changes(args: &ChangesArgs, view: &dyn View, sink: &dyn Sink
         })?,
         None => view.profile().await?.history_id,
     };
-    let required = if args.label.is_empty() {
-        Vec::new()
-    } else {
-        view.labels().await?.resolve_all(&args.label)?
-    };
+    let required = resolve_labels(view, &args.label).await?;
     loop {
         let (mut events, more) =
             since(&mut cursor, view, |event| is_wanted(event, args, &required)).await?;
         let left = deadline.saturating_duration_since(Instant::now());
         if !events.is_empty() || left.is_zero() {
             if !events.is_empty() {
-                let labels = view.labels().await?;
+                let labels = view.label_names().await?;
                 for event in events.drain(..) {
-                    let labels = labels.names(&event.labels_after(&[]));
-                    sink.emit(Change {
-                        id: event.id,
-                        thread_id: event.thread_id,
-                        kind: event.kind,
-                        labels,
-                    })
-                    .await?;
+                    let labels = labels.of(&event.labels_after(&[]));
+                    output
+                        .item(Item::Change(Change {
+                            id: event.id,
+                            thread_id: event.thread_id,
+                            kind: event.kind,
+                            labels,
+                        }))
+                        .await?;
                 }
             }
-            return Ok(Reply::of(Cursor { cursor: cursor.to_string(), more }));
+            return Ok(ReadSummary::Cursor(Cursor { cursor: cursor.to_string(), more }).into());
         }
         tokio::time::sleep(left.min(POLL)).await;
         view.refresh();
@@ -89,5 +90,5 @@ async fn expired(view: &dyn View) -> Result<Failure> {
     let message = "Gmail no longer has the changes since that cursor. Catch up with `list --after DATE`, \
                    then go on from the fresh `cursor` given here.";
     let fresh = view.profile().await?.history_id.to_string();
-    Ok(Failure::new(Exit::Usage, "cursor_expired", message).with("cursor", fresh))
+    Ok(Failure::new(Reason::CursorExpired, message).with("cursor", fresh))
 }

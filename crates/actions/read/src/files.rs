@@ -1,12 +1,12 @@
-//! `attachment` and `export`. They name files; the sink decides where those are.
+//! `attachment` and `export`. They name files; the caller's sink decides where those are.
 
 use futures_util::{StreamExt, stream};
 use gmail_roles_core::command::{AttachmentArgs, ExportArgs};
-use gmail_roles_core::result::Reply;
+use gmail_roles_core::result::{Outcome, ReadResult, ReadSummary};
 use gmail_roles_core::text::printable;
 use gmail_roles_core::wire::FileName;
 use gmail_roles_core::{Blob, Failure, MessageId, Result};
-use gmail_roles_engine::Sink;
+use gmail_roles_engine::Output;
 use gmail_roles_mailbox::{Depth, Message, PAGE_SIZE, View, all_ids, bulk_search, search};
 use gmail_roles_mime::{Part, content, file_names, part_bytes};
 
@@ -15,17 +15,20 @@ use crate::gaps::Gaps;
 /// Each can be tens of megabytes, so no more are held than can be in flight.
 const DOWNLOADS_AT_ONCE: usize = 20;
 
-pub(crate) async fn export(args: &ExportArgs, view: &dyn View, sink: &dyn Sink) -> Result<Reply> {
+pub(crate) async fn export(
+    args: &ExportArgs,
+    view: &dyn View,
+    output: &Output<'_>,
+) -> Result<Outcome<ReadResult>> {
     let search = search(view, args.search.query.as_deref(), &args.search.filters).await?;
     let matches = view.page(&search, None, args.max.map_or(usize::MAX, Into::into)).await?.ids;
     let ids: Vec<_> = matches.into_iter().map(|found| found.id).collect();
     let file = |id: &MessageId| FileName { id: id.clone(), attachment: None };
     let mut wanted = Vec::new();
     for page in ids.chunks(PAGE_SIZE) {
-        wanted.extend(sink.wanted(&page.iter().map(file).collect::<Vec<_>>()).await?);
+        wanted.extend(output.wanted(&page.iter().map(file).collect::<Vec<_>>()).await?);
     }
-    let mut unspent = wanted.iter().filter(|wanted| **wanted).count();
-    view.spend_reads(unspent)?;
+    output.reserve(wanted.iter().filter(|wanted| **wanted).count())?;
 
     let downloads = ids.iter().zip(wanted).map(async |(id, wanted)| {
         if !wanted {
@@ -37,13 +40,11 @@ pub(crate) async fn export(args: &ExportArgs, view: &dyn View, sink: &dyn Sink) 
     let mut gaps = Gaps::default();
     while let Some((index, outcome)) = downloads.next().await {
         if let Some(content) = gaps.listed(&ids[index], outcome) {
-            unspent -= usize::from(content.is_some());
-            sink.file(file(&ids[index]), content).await?;
+            output.file(file(&ids[index]), content).await?;
         }
-        sink.progress(index + 1, ids.len());
+        output.progress(index + 1, ids.len());
     }
-    view.refund_reads(unspent);
-    gaps.close(Reply::default())
+    gaps.close(ReadSummary::ItemsOnly {})
 }
 
 /// The chosen attachments of one message, each as its part and its file.
@@ -52,8 +53,8 @@ type Chosen = Vec<(Part, FileName)>;
 pub(crate) async fn attachments(
     args: &AttachmentArgs,
     view: &dyn View,
-    sink: &dyn Sink,
-) -> Result<Reply> {
+    output: &Output<'_>,
+) -> Result<Outcome<ReadResult>> {
     let ids = match &args.id {
         Some(id) => vec![id.clone()],
         None => matching(args, view).await?,
@@ -62,21 +63,23 @@ pub(crate) async fn attachments(
     let looks = ids.iter().map(async |id| {
         view.message(id, Depth::Full).await?.map(|message| choose(args, &message)).transpose()
     });
-    let mut work = Vec::new();
+    let mut found = Vec::new();
     for (id, outcome) in
         ids.iter().zip(stream::iter(looks).buffered(DOWNLOADS_AT_ONCE).collect::<Vec<_>>().await)
     {
         match outcome {
             Ok(Some(chosen)) if chosen.is_empty() => drop(gaps.listed(id, Ok(Some(())))),
-            Ok(Some(chosen)) => {
-                let names: Vec<_> = chosen.iter().map(|(_, name)| name.clone()).collect();
-                work.push((id, chosen, sink.wanted(&names).await?));
-            }
+            Ok(Some(chosen)) => found.push((id, chosen)),
             other if args.id.is_some() => drop(gaps.named(id, other)),
             other => drop(gaps.listed(id, other)),
         }
     }
-    view.spend_reads(work.len())?;
+    output.reserve(found.len())?;
+    let mut work = Vec::new();
+    for (id, chosen) in found {
+        let names: Vec<_> = chosen.iter().map(|(_, name)| name.clone()).collect();
+        work.push((id, chosen, output.wanted(&names).await?));
+    }
 
     let total = work.len();
     let downloads = work
@@ -85,11 +88,11 @@ pub(crate) async fn attachments(
     let mut downloads = stream::iter(downloads).buffered(DOWNLOADS_AT_ONCE).enumerate();
     while let Some((index, (id, outcome))) = downloads.next().await {
         for (name, content) in gaps.named(id, outcome).unwrap_or_default() {
-            sink.file(name, content).await?;
+            output.file(name, content).await?;
         }
-        sink.progress(index + 1, total);
+        output.progress(index + 1, total);
     }
-    gaps.close(Reply::default())
+    gaps.close(ReadSummary::ItemsOnly {})
 }
 
 async fn matching(args: &AttachmentArgs, view: &dyn View) -> Result<Vec<MessageId>> {

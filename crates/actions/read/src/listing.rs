@@ -5,13 +5,14 @@ use std::collections::HashSet;
 use futures_util::{StreamExt, join, try_join};
 use gmail_roles_core::command::{ListArgs, Query};
 use gmail_roles_core::result::{
-    Count, DraftListing, IdRow, ListRow, Listing, Reply, Row, ThreadFacts,
+    Count, DraftListing, IdRow, Item, ListRow, Listing, Outcome, ReadResult, ReadSummary, Row,
+    ThreadFacts,
 };
 use gmail_roles_core::{Address, Failure, LabelId, Result};
-use gmail_roles_engine::Sink;
+use gmail_roles_engine::Output;
 use gmail_roles_google::rest::price;
 use gmail_roles_mailbox::{
-    Depth, IdPage, Labels, Message, MessageRef, PAGE_SIZE, Scan, Search, View, row, search,
+    Depth, IdPage, LabelNames, Message, MessageRef, PAGE_SIZE, Scan, Search, View, row, search,
     side_by_side,
 };
 
@@ -19,20 +20,24 @@ use crate::gaps::Gaps;
 
 const MAX_ROWS_OF_ALL: usize = 1_000;
 
-pub(crate) async fn list(args: &ListArgs, view: &dyn View, sink: &dyn Sink) -> Result<Reply> {
+pub(crate) async fn list(
+    args: &ListArgs,
+    view: &dyn View,
+    output: &Output<'_>,
+) -> Result<Outcome<ReadResult>> {
     let search = async {
         let search = search(view, args.search.query.as_deref(), &args.search.filters).await;
         search.map(|search| Search { threads: args.threads, ..search })
     };
     if args.ids_only {
-        let last = stream_ids(args, &search.await?, view, sink).await?;
-        return Ok(Reply::of(Listing { next_page: last.next }));
+        let last = stream_ids(args, &search.await?, view, output).await?;
+        return Ok(ReadSummary::Listing(Listing { next_page: last.next }).into());
     }
     let page = async {
         let search = search.await?;
         Ok((find(args, &search, view).await?, search))
     };
-    let ((), found) = join!(view.warm_up(), async { try_join!(page, view.labels()) });
+    let ((), found) = join!(view.warm_up(), async { try_join!(page, view.label_names()) });
     let ((page, search), labels) = found?;
     let rows = page.ids.iter().map(async |found| {
         if args.threads {
@@ -43,24 +48,24 @@ pub(crate) async fn list(args: &ListArgs, view: &dyn View, sink: &dyn Sink) -> R
         Ok(message.map(|message| ListRow { row: row(&message, &labels), thread: None }))
     });
     let ids: Vec<_> = page.ids.iter().collect();
-    emit_rows(&ids, rows, view, sink).await?.close(Reply::of(Listing { next_page: page.next }))
+    emit_rows(&ids, rows, output)
+        .await?
+        .close(ReadSummary::Listing(Listing { next_page: page.next }))
 }
 
 async fn emit_rows(
     ids: &[&MessageRef],
     rows: impl Iterator<Item = impl Future<Output = Result<Option<ListRow>>>>,
-    view: &dyn View,
-    sink: &dyn Sink,
+    output: &Output<'_>,
 ) -> Result<Gaps> {
-    view.spend_reads(ids.len())?;
+    output.reserve(ids.len())?;
     let (mut gaps, mut rows) = (Gaps::default(), side_by_side(rows).enumerate());
     while let Some((index, outcome)) = rows.next().await {
         if let Some(row) = gaps.listed(&ids[index].id, outcome) {
-            sink.emit(row).await?;
+            output.item(Item::Row(Box::new(row))).await?;
         }
-        sink.progress(index + 1, ids.len());
+        output.progress(index + 1, ids.len());
     }
-    view.refund_reads(ids.len() - gaps.returned());
     Ok(gaps)
 }
 
@@ -85,7 +90,7 @@ async fn stream_ids(
     args: &ListArgs,
     search: &Search,
     view: &dyn View,
-    sink: &dyn Sink,
+    output: &Output<'_>,
 ) -> Result<IdPage> {
     let mut left = if args.all { usize::MAX } else { args.max.get() };
     let mut page = IdPage { ids: Vec::new(), next: args.page.clone() };
@@ -93,7 +98,9 @@ async fn stream_ids(
         let previous: HashSet<_> = page.ids.into_iter().map(|found| found.id).collect();
         page = view.page(search, page.next.as_deref(), left.min(PAGE_SIZE)).await?;
         for found in page.ids.iter().filter(|found| !previous.contains(&found.id)) {
-            sink.emit(IdRow { id: &found.id, thread_id: &found.thread_id }).await?;
+            output
+                .item(Item::Id(IdRow { id: found.id.clone(), thread_id: found.thread_id.clone() }))
+                .await?;
             left = left.saturating_sub(1);
         }
         if left == 0 || page.next.is_none() {
@@ -103,7 +110,7 @@ async fn stream_ids(
 }
 
 /// The thread's last message, with the labels of them all.
-fn thread_row(mut messages: Vec<Message>, search: &Search, labels: &Labels) -> Option<ListRow> {
+fn thread_row(mut messages: Vec<Message>, search: &Search, labels: &LabelNames) -> Option<ListRow> {
     let counts = |message: &Message| {
         !message.is_draft()
             && (search.include_spam_trash || !message.label_ids.iter().any(LabelId::is_bin))
@@ -121,7 +128,7 @@ fn thread_row(mut messages: Vec<Message>, search: &Search, labels: &Labels) -> O
         messages.iter().flat_map(|message| message.label_ids.clone()).collect();
     let last = messages.last()?;
     Some(ListRow {
-        row: Row { labels: labels.names(&all_labels), ..row(last, labels) },
+        row: Row { labels: labels.of(&all_labels), ..row(last, labels) },
         thread: Some(ThreadFacts {
             message_count: messages.len(),
             participants,
@@ -130,9 +137,9 @@ fn thread_row(mut messages: Vec<Message>, search: &Search, labels: &Labels) -> O
     })
 }
 
-pub(crate) async fn count(query: &Query, view: &dyn View) -> Result<Reply> {
+pub(crate) async fn count(query: &Query, view: &dyn View) -> Result<Outcome<ReadResult>> {
     let search = search(view, query.query.as_deref(), &query.filters).await?;
-    Ok(Reply::of(Count { count: count_matches(&search, view).await? }))
+    Ok(ReadSummary::Count(Count { count: count_matches(&search, view).await? }).into())
 }
 
 /// Gmail's own estimate can be off by a hundredfold.
@@ -146,8 +153,12 @@ async fn count_matches(search: &Search, view: &dyn View) -> Result<usize> {
     Ok(count)
 }
 
-pub(crate) async fn drafts(max: usize, view: &dyn View, sink: &dyn Sink) -> Result<Reply> {
-    let (mut drafts, labels) = try_join!(view.drafts(), view.labels())?;
+pub(crate) async fn drafts(
+    max: usize,
+    view: &dyn View,
+    output: &Output<'_>,
+) -> Result<Outcome<ReadResult>> {
+    let (mut drafts, labels) = try_join!(view.drafts(), view.label_names())?;
     let total = drafts.len();
     drafts.truncate(max);
     let rows = drafts.iter().map(async |draft| {
@@ -157,5 +168,5 @@ pub(crate) async fn drafts(max: usize, view: &dyn View, sink: &dyn Sink) -> Resu
         Ok(row.map(|row| ListRow { row, thread: None }))
     });
     let ids: Vec<_> = drafts.iter().map(|draft| &draft.message).collect();
-    emit_rows(&ids, rows, view, sink).await?.close(Reply::of(DraftListing { total }))
+    emit_rows(&ids, rows, output).await?.close(ReadSummary::Drafts(DraftListing { total }))
 }

@@ -2,12 +2,12 @@
 
 use futures_util::{StreamExt, TryStreamExt, join, try_join};
 use gmail_roles_core::command::{ReadArgs, ThreadArgs, Window};
-use gmail_roles_core::result::{Body, FullRow, Reply, Row};
+use gmail_roles_core::result::{Body, FullRow, Item, Outcome, ReadResult, ReadSummary, Row};
 use gmail_roles_core::text::printable;
 use gmail_roles_core::{DraftId, Failure, MessageId, Result};
-use gmail_roles_engine::Sink;
+use gmail_roles_engine::Output;
 use gmail_roles_mailbox::{
-    Depth, Labels, Message, View, attachment_row, no_such_draft, row, side_by_side, with_bodies,
+    Depth, LabelNames, Message, View, attachment_row, no_such_draft, row, side_by_side, with_bodies,
 };
 use gmail_roles_mime::{Part, clean_line, content, part_bytes, strip_quotes};
 
@@ -16,7 +16,11 @@ use crate::gaps::Gaps;
 const MAX_IDS: usize = 1_000;
 const SNIPPET_CHARS: usize = 200;
 
-pub(crate) async fn read(args: &ReadArgs, view: &dyn View, sink: &dyn Sink) -> Result<Reply> {
+pub(crate) async fn read(
+    args: &ReadArgs,
+    view: &dyn View,
+    output: &Output<'_>,
+) -> Result<Outcome<ReadResult>> {
     let ids = distinct(&args.ids)?;
     let window = &args.window;
     let fetch = async |id| {
@@ -26,7 +30,7 @@ pub(crate) async fn read(args: &ReadArgs, view: &dyn View, sink: &dyn Sink) -> R
                 None => view.message(id, depth(window)).await,
             }
         };
-        let (message, labels) = try_join!(message, view.labels())?;
+        let (message, labels) = try_join!(message, view.label_names())?;
         let Some(message) = message else { return Ok(None) };
         Ok(Some(full_row(&with_bodies(view, message).await?, &labels, window, true)))
     };
@@ -34,14 +38,19 @@ pub(crate) async fn read(args: &ReadArgs, view: &dyn View, sink: &dyn Sink) -> R
     let outcomes = side_by_side(ids.iter().map(|id| fetch(id))).collect::<Vec<_>>().await;
     let rows =
         ids.iter().zip(outcomes).filter_map(|(id, outcome)| gaps.named(id, outcome)).collect();
-    emit(rows, window, view, sink).await?;
-    gaps.close(Reply::default())
+    emit(rows, window, output).await?;
+    gaps.close(ReadSummary::ItemsOnly {})
 }
 
-pub(crate) async fn thread(args: &ThreadArgs, view: &dyn View, sink: &dyn Sink) -> Result<Reply> {
+pub(crate) async fn thread(
+    args: &ThreadArgs,
+    view: &dyn View,
+    output: &Output<'_>,
+) -> Result<Outcome<ReadResult>> {
     let ids = distinct(&args.ids)?;
     let fetch = async |id| {
-        let (messages, labels) = join!(whole_thread(view, id, depth(&args.window)), view.labels());
+        let (messages, labels) =
+            join!(whole_thread(view, id, depth(&args.window)), view.label_names());
         let (Some(mut messages), labels) = (messages?, labels?) else { return Ok(None) };
         let skipped = args.last.map_or(0, |last| messages.len().saturating_sub(last.get()));
         let rows = messages.drain(skipped..).map(async |message| {
@@ -65,22 +74,22 @@ pub(crate) async fn thread(args: &ThreadArgs, view: &dyn View, sink: &dyn Sink) 
             rows.extend(thread);
         }
     }
-    emit(rows, &args.window, view, sink).await?;
-    gaps.close(Reply::default())
+    emit(rows, &args.window, output).await?;
+    gaps.close(ReadSummary::ItemsOnly {})
 }
 
 pub(crate) async fn draft(
     id: &DraftId,
     window: &Window,
     view: &dyn View,
-    sink: &dyn Sink,
-) -> Result<Reply> {
-    let (message, labels) = try_join!(view.draft(id, depth(window)), view.labels())?;
+    output: &Output<'_>,
+) -> Result<Outcome<ReadResult>> {
+    let (message, labels) = try_join!(view.draft(id, depth(window)), view.label_names())?;
     let message = with_bodies(view, message.ok_or_else(|| no_such_draft(id))?).await?;
     let full = full_row(&message, &labels, window, true);
     let row = Row { draft_id: Some(id.clone()), ..full.row };
-    emit(vec![FullRow { row, ..full }], window, view, sink).await?;
-    Ok(Reply::default().with("draft_id", id))
+    emit(vec![FullRow { row, ..full }], window, output).await?;
+    Ok(ReadSummary::Draft { draft_id: id.clone() }.into())
 }
 
 fn depth(window: &Window) -> Depth {
@@ -130,7 +139,7 @@ async fn attached_mail(view: &dyn View, id: &MessageId, part: &str) -> Result<Op
     Ok(Some(Message { payload: Part::parse(&attached), snippet: String::new(), ..message }))
 }
 
-fn full_row(message: &Message, labels: &Labels, window: &Window, keep_quotes: bool) -> FullRow {
+fn full_row(message: &Message, labels: &LabelNames, window: &Window, keep_quotes: bool) -> FullRow {
     let mut row = row(message, labels);
     let body = || {
         let content = content(&message.payload);
@@ -169,12 +178,7 @@ fn cut(body: &mut Body, chars: usize, offset: usize) {
 
 /// Shares the bound fairly: short bodies come whole, and the long ones split what is left, so that
 /// a long first message cannot crowd out the latest.
-async fn emit(
-    mut rows: Vec<FullRow>,
-    window: &Window,
-    view: &dyn View,
-    sink: &dyn Sink,
-) -> Result<()> {
+async fn emit(mut rows: Vec<FullRow>, window: &Window, output: &Output<'_>) -> Result<()> {
     if window.max_chars > 0 {
         let mut bodies: Vec<_> = rows.iter_mut().filter_map(|row| row.content.as_mut()).collect();
         bodies.sort_by_cached_key(|body| body.body.chars().count());
@@ -184,9 +188,9 @@ async fn emit(
             left -= body.body.chars().count();
         }
     }
-    view.spend_reads(rows.len())?;
+    output.reserve(rows.len())?;
     for row in rows {
-        sink.emit(row).await?;
+        output.item(Item::Message(Box::new(row))).await?;
     }
     Ok(())
 }

@@ -1,17 +1,16 @@
-//! Action `send`. These are the only two calls in gmail-roles that deliver mail.
+//! Action `send`.
+
+mod rest;
 
 use async_trait::async_trait;
-use gmail_roles_compose as compose;
 use gmail_roles_core::command::{Compose, SendCommand};
 use gmail_roles_core::plan::{Origin, SendPlan};
-use gmail_roles_core::result::{Reply, Written};
+use gmail_roles_core::result::{Outcome, WriteResult};
 use gmail_roles_core::{Failure, Result};
-use gmail_roles_engine::{Permit, Writer};
-use gmail_roles_google::rest::{Hub, ME, Recorder, api, price, upload};
+use gmail_roles_engine::{Permit, RoutePermit, Writer, compose};
 use gmail_roles_mailbox::View;
 
-const HOW_TO_TELL: &str = "To find out, look for it with `list in:sent --after 1h`, and send again only if it is not there.";
-
+/// The handler of action `send`.
 pub struct Send;
 
 #[async_trait(?Send)]
@@ -47,33 +46,10 @@ impl Writer<SendCommand, SendPlan> for Send {
         Ok(SendPlan { mail, draft })
     }
 
-    async fn commit(
-        &self,
-        SendPlan { mail, draft }: &SendPlan,
-        permit: &Permit<'_>,
-    ) -> Result<Reply> {
-        let call = async |hub: &Hub, recorder: &mut Recorder| {
-            let message = api::Message {
-                thread_id: mail.thread_id.as_ref().map(ToString::to_string),
-                ..Default::default()
-            };
-            let Some(draft) = draft else {
-                return upload!(
-                    hub.users().messages_send(message, ME).delegate(recorder),
-                    &mail.raw
-                );
-            };
-            // Sent by its id alone, a draft could be edited between the check and the send.
-            let draft = api::Draft { id: Some(draft.id.to_string()), message: Some(message) };
-            upload!(hub.users().drafts_send(draft, ME).delegate(recorder), &mail.raw)
-        };
-        let sent = permit.write_once(price::SEND, mail.raw.len(), HOW_TO_TELL, call).await?;
-        Ok(Reply::of(Written {
-            draft_id: None,
-            id: sent.id,
-            thread_id: sent.thread_id,
-            heading: mail.into(),
-        }))
+    async fn commit(&self, plan: &SendPlan, permit: &Permit<'_>) -> Result<Outcome<WriteResult>> {
+        match permit.route() {
+            RoutePermit::Rest(permit) => rest::commit(plan, &permit).await,
+        }
     }
 }
 

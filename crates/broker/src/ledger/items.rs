@@ -1,41 +1,20 @@
 //! Notices, questions, tasks and their answers.
 
 use gmail_roles_core::Result;
+use gmail_roles_core::result::{InboxKind, InboxState};
+use gmail_roles_policy::GrantState;
 use gmail_roles_storage::database::Json;
 use rusqlite::params;
-use serde::{Deserialize, Serialize};
 
 use super::{Ledger, new_id};
-use crate::grant::State;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum ItemKind {
-    Notify,
-    Consult,
-    Task,
-    Answer,
-}
-
-/// An answer has the state in which it left its question or task.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum ItemState {
-    Told,
-    Open,
-    Accepted,
-    Answered,
-    Declined,
-    Ended,
-}
 
 #[derive(Clone, Debug)]
 pub(crate) struct Item {
     pub(crate) id: String,
-    pub(crate) kind: ItemKind,
+    pub(crate) kind: InboxKind,
     pub(crate) sender: String,
     pub(crate) receiver: String,
-    pub(crate) state: ItemState,
+    pub(crate) state: InboxState,
     pub(crate) seen: bool,
     pub(crate) answers: Option<String>,
     pub(crate) task_grant: Option<String>,
@@ -44,11 +23,12 @@ pub(crate) struct Item {
 
 impl Item {
     pub(crate) fn is_open(&self) -> bool {
-        matches!(self.state, ItemState::Open | ItemState::Accepted)
+        matches!(self.state, InboxState::Open | InboxState::Accepted)
     }
 }
 
 const OPEN: &str = "state IN ('open', 'accepted')";
+const LISTED: &str = "id IN (SELECT value FROM json_each(?1))";
 const WAITING: &str =
     "(state IN ('open', 'accepted') OR (NOT seen AND kind IN ('notify', 'answer')))";
 
@@ -57,7 +37,7 @@ impl Ledger {
         let sql = format!(
             "SELECT *, json_array(kind, state) AS tags FROM items WHERE {condition} ORDER BY rowid"
         );
-        self.0.rows(&sql, values, |row| {
+        self.database.rows(&sql, values, |row| {
             let Json((kind, state)) = row.get("tags")?;
             Ok(Item {
                 id: row.get("id")?,
@@ -92,7 +72,7 @@ impl Ledger {
             "SELECT (SELECT lineage FROM grants WHERE id = sender) FROM items
              WHERE receiver = ? AND kind != 'answer' AND {WAITING}"
         );
-        self.0.rows(&sql, [receiver], |row| row.get(0))
+        self.database.rows(&sql, [receiver], |row| row.get(0))
     }
 
     /// Its unread answers, and its questions and tasks that will each bring one.
@@ -101,49 +81,62 @@ impl Ledger {
             "SELECT count(*) FROM items
              WHERE (receiver = ?1 AND kind = 'answer' AND NOT seen) OR (sender = ?1 AND {OPEN})"
         );
-        Ok(self.0.value(&sql, [grant])?.unwrap_or(0))
+        Ok(self.database.value(&sql, [grant])?.unwrap_or(0))
     }
 
     pub(crate) fn post(&self, item: &Item) -> Result<()> {
         let Item { id, kind, sender, receiver, state, seen, answers, task_grant, text } = item;
         let values =
             params![id, Json(kind), sender, receiver, Json(state), seen, answers, task_grant, text];
-        self.0
-            .execute("INSERT INTO items VALUES (?, ? ->> '$', ?, ?, ? ->> '$', ?, ?, ?, ?)", values)
-            .map(drop)
+        self.execute("INSERT INTO items VALUES (?, ? ->> '$', ?, ?, ? ->> '$', ?, ?, ?, ?)", values)
+    }
+
+    /// An item that is seen is not listed as new again. It keeps its text until a client has it.
+    pub(crate) fn set_seen(&self, ids: &[String], seen: bool) -> Result<()> {
+        self.execute(
+            &format!("UPDATE items SET seen = ?2 WHERE {LISTED}"),
+            params![Json(ids), seen],
+        )
     }
 
     /// The text of a notice or answer that has been read is of no more use.
-    pub(crate) fn mark_seen(&self, item: &Item) -> Result<()> {
-        self.0
-            .execute(
-                &format!("UPDATE items SET seen = 1, text = iif({OPEN}, text, '') WHERE id = ?"),
-                [&item.id],
-            )
-            .map(drop)
+    pub(crate) fn erase_read(&self, ids: &[String]) -> Result<()> {
+        self.execute(
+            &format!("UPDATE items SET text = '' WHERE {LISTED} AND NOT {OPEN}"),
+            [Json(ids)],
+        )
+    }
+
+    /// For a broker that starts: the last one never learnt whether a client had these.
+    pub(crate) fn offer_unconfirmed_again(&self) -> Result<()> {
+        let unconfirmed = "seen AND text != '' AND kind IN ('notify', 'answer')";
+        if self.exists(&format!("SELECT 1 FROM items WHERE {unconfirmed}"), [])? {
+            self.execute(&format!("UPDATE items SET seen = 0 WHERE {unconfirmed}"), [])?;
+        }
+        Ok(())
     }
 
     pub(crate) fn accept(&self, item: &Item) -> Result<()> {
-        self.0.execute("UPDATE items SET state = 'accepted' WHERE id = ?", [&item.id]).map(drop)
+        self.execute("UPDATE items SET state = 'accepted' WHERE id = ?", [&item.id])
     }
 
     /// Closes a question or task, tells its sender, and ends a task's grant in `grant_state`.
     pub(crate) fn close(
         &self,
         item: &Item,
-        state: ItemState,
+        state: InboxState,
         text: &str,
-        grant_state: State,
+        grant_state: GrantState,
     ) -> Result<()> {
         self.transact(|| {
             let sql =
                 format!("UPDATE items SET state = ? ->> '$', text = '' WHERE id = ? AND {OPEN}");
-            if self.0.execute(&sql, params![Json(state), item.id])? == 0 {
+            if self.database.execute(&sql, params![Json(state), item.id])? == 0 {
                 return Ok(());
             }
             self.post(&Item {
                 id: new_id("msg")?,
-                kind: ItemKind::Answer,
+                kind: InboxKind::Answer,
                 sender: item.receiver.clone(),
                 receiver: item.sender.clone(),
                 state,
@@ -154,19 +147,19 @@ impl Ledger {
             })?;
             item.task_grant
                 .iter()
-                .try_for_each(|id| self.end(&self.grant(id)?, grant_state).map(drop))
+                .try_for_each(|id| self.write_end(&self.entry(id)?.lineage, grant_state))
         })
     }
 
-    pub(super) fn end_items_of(&self, grant: &str, state: State) -> Result<()> {
+    pub(super) fn end_items_of(&self, grant: &str, state: GrantState) -> Result<()> {
         let open = self.items(
             &format!("(sender = ?1 OR receiver = ?1 OR task_grant = ?1) AND {OPEN}"),
             [grant],
         )?;
         open.iter().try_for_each(|item| {
-            self.close(item, ItemState::Ended, "A grant ended before this was answered.", state)
+            self.close(item, InboxState::Ended, "A grant ended before this was answered.", state)
         })?;
         // Nobody can read these any more, and they may quote mail.
-        self.0.execute("UPDATE items SET text = '' WHERE receiver = ?", [grant]).map(drop)
+        self.execute("UPDATE items SET text = '' WHERE receiver = ?", [grant])
     }
 }

@@ -2,59 +2,96 @@
 //! handles, never a handle.
 
 mod budgets;
+mod ending;
 mod grants;
 mod items;
+mod labels;
 mod requests;
 mod rights;
+mod shared;
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use gmail_roles_core::{Failure, Result};
-use gmail_roles_storage::database::{Format, Store};
+use gmail_roles_policy::GrantState;
+use gmail_roles_storage::database::{Database, Format};
 use gmail_roles_storage::{StateFolder, random_hex};
 use jiff::Timestamp;
+use rusqlite::{Connection, OpenFlags};
 
-pub(crate) use self::grants::Tenure;
-pub(crate) use self::items::{Item, ItemKind, ItemState};
+pub(crate) use self::grants::{GrantEntry, HeldBy};
+pub(crate) use self::items::Item;
 pub(crate) use self::requests::{Request, RequestState};
+pub(crate) use self::shared::SharedLedger;
 
-const FORMAT: Format = Format { name: "ledger", migrations: &[include_str!("schema-1.sql")] };
+static FORMAT: Format = Format {
+    name: "ledger",
+    migrations: &[include_str!("schema-1.sql"), include_str!("schema-2.sql")],
+    remedy: "Move it away to start without grants; a backup would bring back revoked grants and \
+             spent budgets.",
+};
 const PATIENCE: Duration = Duration::from_secs(5);
 
-pub(crate) struct Ledger(Store);
+pub(crate) struct Ledger {
+    database: Database,
+    /// The ends that the file could not take yet, by lineage. Every read takes them into account.
+    unwritten: RefCell<BTreeMap<String, GrantState>>,
+}
 
 impl Ledger {
-    pub(crate) fn open(state: &StateFolder) -> Result<Self> {
-        Store::open(&state.ledger(), &FORMAT, PATIENCE).map(Self)
-    }
-
-    /// Damage to a page that is seldom read would else be written round, and found too late.
-    pub(crate) fn check_whole(&self, state: &StateFolder) -> Result<()> {
-        match self.0.value::<String>("PRAGMA quick_check(1)", [])?.as_deref() {
-            Some("ok") => Ok(()),
-            _ => Err(Failure::internal(format!(
-                "The ledger {} is damaged and was left as it is. Move it away to start without \
-                 grants; a backup would bring back revoked grants and spent budgets.",
-                state.ledger().display()
-            ))),
+    fn open(state: &StateFolder) -> Result<Self> {
+        let database = Database::open(&state.ledger(), &FORMAT, PATIENCE)?;
+        // Damage to a page that is seldom read would else be written round, and found too late.
+        if database.value::<String>("PRAGMA quick_check(1)", [])?.as_deref() != Some("ok") {
+            return Err(Failure::internal(format!(
+                "The ledger {} is damaged and was left as it is. {}",
+                state.ledger().display(),
+                FORMAT.remedy
+            )));
         }
+        Ok(Self { database, unwritten: RefCell::default() })
     }
 
     /// All or nothing, and durable.
-    pub(crate) fn transact<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        self.0.transact(work)
+    fn transact<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.database.transact(work)
+    }
+
+    /// For writes that can wait, while calls are waiting for the ledger.
+    fn unless_locked<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.database.set_patience(Duration::ZERO)?;
+        let outcome = work();
+        self.database.set_patience(PATIENCE).and(outcome)
+    }
+
+    fn execute(&self, sql: &str, values: impl rusqlite::Params) -> Result<()> {
+        self.database.execute(sql, values).map(drop)
     }
 
     fn exists(&self, sql: &str, values: impl rusqlite::Params) -> Result<bool> {
-        Ok(self.0.value::<i64>(sql, values)?.is_some())
+        Ok(self.database.value::<i64>(sql, values)?.is_some())
     }
 }
 
 /// The lineage of a grant, by its id or live name, for choosing entries of the journal without a
-/// broker. `None` also where the ledger cannot tell; the journal then may.
+/// broker. `None` also where the ledger cannot tell; the journal then may. It only reads, since an
+/// older broker may be running on the file.
 pub fn lineage(state: &StateFolder, grant: &str) -> Option<String> {
-    let ledger = state.ledger().exists().then(|| Ledger::open(state).ok())??;
-    Some(ledger.find(grant).ok()??.lineage)
+    let ledger = Connection::open_with_flags(state.ledger(), OpenFlags::SQLITE_OPEN_READ_ONLY);
+    let sql = "SELECT lineage FROM grants WHERE id = ?1
+               UNION ALL SELECT lineage FROM grants WHERE name = ?1 AND state = 'live'";
+    ledger.ok()?.query_row(sql, [grant], |row| row.get(0)).ok()
+}
+
+/// The rows that could be decoded. Each other one adds a warning, and harms nothing else.
+pub(crate) fn readable<T>(
+    rows: impl IntoIterator<Item = Result<T>>,
+    warnings: &mut Vec<String>,
+) -> Vec<T> {
+    let keep = |row: Result<T>| row.map_err(|failure| warnings.push(failure.message)).ok();
+    rows.into_iter().filter_map(keep).collect()
 }
 
 pub(crate) fn new_id(prefix: &str) -> Result<String> {

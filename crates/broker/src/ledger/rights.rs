@@ -2,11 +2,11 @@
 
 use gmail_roles_core::Result;
 use gmail_roles_core::grant::FullName;
+use gmail_roles_policy::{Grant, GrantState, HeldRight, Right};
 use gmail_roles_storage::database::Text;
 use rusqlite::params;
 
 use super::Ledger;
-use crate::grant::{Grant, HeldRight, Right, State};
 
 impl Ledger {
     /// Stores a new grant's rights, and binds to it those that waited for its name.
@@ -14,21 +14,19 @@ impl Ledger {
         let sql = "INSERT OR IGNORE INTO rights
                    VALUES (?1, ?2, ?3, coalesce(?4, (SELECT id FROM grants WHERE name = ?3 AND state = 'live')))";
         for held in rights {
-            self.0.execute(
+            self.execute(
                 sql,
                 params![grant.id, held.right.name(), held.toward.as_str(), held.bound],
             )?;
         }
-        self.0
-            .execute(
-                "UPDATE rights SET bound = ? WHERE toward = ? AND bound IS NULL",
-                [&grant.id, grant.name.as_str()],
-            )
-            .map(drop)
+        self.execute(
+            "UPDATE rights SET bound = ? WHERE toward = ? AND bound IS NULL",
+            [&grant.id, grant.name.as_str()],
+        )
     }
 
     pub(crate) fn rights(&self, id: &str) -> Result<Vec<HeldRight>> {
-        let rows = self.0.rows(
+        let rows = self.database.rows(
             "SELECT kind, toward, bound FROM rights WHERE grant_id = ?",
             [id],
             |row| <(String, Text<FullName>, Option<String>)>::try_from(row),
@@ -53,7 +51,7 @@ impl Ledger {
         let held =
             self.rights(id)?.into_iter().find(|held| held.right == right && held.toward == *toward);
         let bound = held.and_then(|held| held.bound).map(|bound| self.grant(&bound)).transpose()?;
-        Ok(bound.filter(|grant| grant.state == State::Live))
+        Ok(bound.filter(|grant| grant.state == GrantState::Live))
     }
 
     /// Whether the grant holds a right, is named by one, or has had a message through an approver.

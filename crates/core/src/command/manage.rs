@@ -57,6 +57,23 @@ pub enum ManageCommand {
     },
 }
 
+impl ManageCommand {
+    /// Its command word.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Grant(_) => "grant",
+            Self::Grants => "grants",
+            Self::Revoke { .. } => "revoke",
+            Self::Graph { .. } => "graph",
+            Self::Log(_) => "log",
+            Self::Undo(_) => "undo",
+            Self::Requests { .. } => "requests",
+            Self::Approve { .. } => "approve",
+            Self::Deny { .. } => "deny",
+        }
+    }
+}
+
 #[derive(Clone, Debug, Args, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct GrantArgs {

@@ -46,6 +46,11 @@ impl MailCommand {
     }
 }
 
+/// Whether an option was left out, as JSON shows it.
+pub fn is_unset(value: &serde_json::Value) -> bool {
+    value.is_null() || *value == false || value.as_array().is_some_and(Vec::is_empty)
+}
+
 /// A command that a broker can run.
 #[expect(clippy::large_enum_variant, reason = "there is one in a process, or in a call")]
 #[derive(Clone, Debug, Subcommand, Serialize, Deserialize)]

@@ -11,26 +11,29 @@ pub use self::cap::{Amount, Cap, CapArg};
 pub use self::patterns::{FullName, LabelPattern, RecipientPattern};
 use crate::{Period, Word};
 
+/// How many levels of grants there can be below an owner's grant.
 pub const MAX_DEPTH: u8 = 5;
 
+/// Who alone may decide on requests.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Approver {
     Owner,
 }
 
-/// Lists add up when an option is repeated; of repeated numbers the smallest holds.
+/// The options that name limits. Lists add up when an option is repeated; of repeated numbers the
+/// smallest holds. An option that an older executable leaves out is not given.
 #[derive(Clone, Debug, Default, Args, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(default, deny_unknown_fields)]
 #[command(about = None, long_about = None, next_help_heading = "Limits")]
 pub struct LimitArgs {
     /// Only these mail commands
     #[arg(long, value_name = "WORDS", value_delimiter = ',', value_parser = mail_word)]
     pub commands: Vec<Word>,
-    /// See only threads with one of these labels
+    /// See only threads with one of these labels; Support/* is a subtree
     #[arg(long, value_name = "L")]
     pub show_label: Vec<String>,
-    /// Never see threads with this label
+    /// Never see threads with this label, or one below it
     #[arg(long, value_name = "L")]
     pub hide_label: Vec<String>,
     /// Add, remove, create or rename only these labels; Support/* is a subtree

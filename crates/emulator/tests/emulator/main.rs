@@ -1,6 +1,6 @@
 //! The emulator's behaviour, as a client sees it over HTTP.
 
-#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
+#![allow(clippy::disallowed_methods, clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
 mod client;
 mod faults;

@@ -1,18 +1,15 @@
 //! The broker's client.
 
-use std::env;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use async_trait::async_trait;
-use gmail_roles_core::command::{Command, ManageCommand};
 use gmail_roles_core::result::Reply;
 use gmail_roles_core::wire::{
     Call, FileName, Frame, HANDLE_VARIABLE, Hello, MAX_CALL_BYTES, SOCKET_VARIABLE, Secret, VERSION,
 };
-use gmail_roles_core::{Blob, Failure, Result};
-use gmail_roles_engine::Sink;
-use gmail_roles_google::rest::Stop;
+use gmail_roles_core::{Blob, Environment, Failure, Result};
+use gmail_roles_engine::Discard;
+use gmail_roles_google::Stop;
 use serde_json::Value;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::net::UnixStream;
@@ -22,8 +19,8 @@ use tokio::time::timeout;
 const SHORTEST_SILENCE: Duration = Duration::from_millis(500);
 
 /// With either variable present, even empty, no credential is read.
-pub fn under_grant() -> bool {
-    [HANDLE_VARIABLE, SOCKET_VARIABLE].iter().any(|name| env::var_os(name).is_some())
+pub fn under_grant(environment: &Environment) -> bool {
+    [HANDLE_VARIABLE, SOCKET_VARIABLE].iter().any(|name| environment.has(name))
 }
 
 #[derive(Clone, Debug)]
@@ -32,17 +29,30 @@ pub struct Broker {
     pub caller: Secret,
 }
 
+/// Takes what comes before a call's result. Items stay JSON, so a newer broker's fields pass through.
+pub trait Receiver {
+    fn item(&self, item: Value) -> Result<()>;
+
+    /// Which of these files are not there yet.
+    fn wanted(&self, files: &[FileName]) -> Result<Vec<bool>>;
+
+    /// Saves and reports a file; without content, reports one that was not wanted.
+    fn file(&self, name: FileName, content: Option<Blob>) -> Result<()>;
+
+    fn progress(&self, done: usize, total: usize);
+}
+
 /// A call that has been sent.
 pub struct Connection(BufReader<UnixStream>);
 
 impl Broker {
     /// `None` when not under a grant.
-    pub fn of_holder() -> Result<Option<Self>> {
-        if !under_grant() {
+    pub fn of_holder(environment: &Environment) -> Result<Option<Self>> {
+        if !under_grant(environment) {
             return Ok(None);
         }
         let value = |name| {
-            env::var_os(name).filter(|value| !value.is_empty()).ok_or_else(|| {
+            environment.get(name).ok_or_else(|| {
                 Failure::credential(format!(
                     "A grant needs both {HANDLE_VARIABLE} and {SOCKET_VARIABLE}, and {name} is empty. \
                      Ask whoever gave you this task for it."
@@ -57,7 +67,7 @@ impl Broker {
         &self,
         call: &Call,
         silence: Duration,
-        sink: &dyn Sink,
+        receiver: &dyn Receiver,
         stop: &Stop,
     ) -> Result<Reply> {
         let mut connection = self.send(call, silence).await?;
@@ -77,12 +87,13 @@ impl Broker {
             };
             match frame.ok_or_else(|| lost(call))? {
                 Frame::Done(outcome) => return outcome,
-                Frame::Item(item) => sink.item(item).await?,
-                Frame::File(name, content) => sink.file(name, content).await?,
+                Frame::Item(item) => receiver.item(item)?,
+                Frame::File(name, content) => receiver.file(name, content)?,
                 Frame::Offer(names) => {
-                    let _ = connection.write(&line(&sink.wanted(&names).await?), silence).await;
+                    // If the broker has gone, the next read says so.
+                    let _ = connection.write(&line(&receiver.wanted(&names)?), silence).await;
                 }
-                Frame::Progress { done, total } => sink.progress(done, total),
+                Frame::Progress { done, total } => receiver.progress(done, total),
                 Frame::Beat => {}
             }
         }
@@ -131,6 +142,7 @@ impl Connection {
 
     /// Tells the broker to stop the call. Its last frames can still be read.
     pub async fn hang_up(&mut self) {
+        // It fails only if the broker has gone already.
         let _ = self.0.get_mut().shutdown().await;
     }
 
@@ -156,42 +168,28 @@ fn line(value: &impl serde::Serialize) -> Vec<u8> {
     line
 }
 
-/// Exit 8 promises that nothing was changed, which is not known of a write that the broker had.
+/// Exit 8 promises that nothing was changed, which is not known of a change that the broker had.
 fn lost(call: &Call) -> Failure {
-    let writes = match call {
-        Call::Run { command, options } => {
-            matches!(**command, Command::Mail(_)) && command.word().is_write() && !options.dry_run
-        }
-        Call::Manage(command) => matches!(command, ManageCommand::Approve { .. }),
-        Call::Whoami { .. } | Call::Refused { .. } | Call::Lease { .. } | Call::Renew { .. } => {
-            false
-        }
-    };
-    if writes {
-        Failure::outcome_unknown(
-            "The broker took the command and then stopped answering, so it may or may not have happened. A label \
-             change is safe to repeat. Before repeating a send or a draft, look with `list in:sent --after 1h` or \
-             `drafts`; the owner sees it in `gmail-roles log`.",
-        )
-    } else {
-        Failure::unavailable("The broker stopped answering. It is safe to retry once it is back.")
+    match call.how_to_tell() {
+        Some(how_to_tell) => Failure::outcome_unknown(format!(
+            "The broker took the command and then stopped answering, so it may or may not have happened. {how_to_tell}"
+        )),
+        None => Failure::unavailable(
+            "The broker stopped answering. It is safe to retry once it is back.",
+        ),
     }
 }
 
-/// For calls that return no items.
-pub struct Discard;
-
-#[async_trait(?Send)]
-impl Sink for Discard {
-    async fn item(&self, _: Value) -> Result<()> {
+impl Receiver for Discard {
+    fn item(&self, _: Value) -> Result<()> {
         Ok(())
     }
 
-    async fn wanted(&self, files: &[FileName]) -> Result<Vec<bool>> {
+    fn wanted(&self, files: &[FileName]) -> Result<Vec<bool>> {
         Ok(vec![false; files.len()])
     }
 
-    async fn file(&self, _: FileName, _: Option<Blob>) -> Result<()> {
+    fn file(&self, _: FileName, _: Option<Blob>) -> Result<()> {
         Ok(())
     }
 

@@ -1,40 +1,41 @@
 //! `whoami`, `schema`, `--help`: they show only what this executable, under its grant, can do.
 
 use gmail_roles_core::command::Options;
-use gmail_roles_core::result::{Identity, Reply};
+use gmail_roles_core::result::{GrantIdentity, GrantInfo, Identity, Reply};
 use gmail_roles_core::wire::Call;
 use gmail_roles_core::{Failure, Result, Word};
-use gmail_roles_google::rest::Stop;
-use gmail_roles_storage::StateFolder;
-use serde_json::{Value, json};
+use gmail_roles_engine::Discard;
+use gmail_roles_google::Stop;
+use serde_json::json;
 
-use crate::broker::{Broker, Discard};
+use crate::broker::Broker;
 use crate::{Executable, schema};
 
 impl Executable {
     /// Reads no credential.
     pub(crate) async fn identity(&self, options: &Options) -> Result<Identity> {
-        let Some(broker) = Broker::of_holder()? else {
-            let account = StateFolder::account(options.account.clone())?.to_string();
+        let Some(broker) = Broker::of_holder(&self.environment)? else {
+            let account = self.environment.account(options.account.clone())?.to_string();
             return Ok(self.identity_with(account, self.words(), None));
         };
         let call = Call::Whoami { options: options.clone() };
         let reply = broker.call(&call, options.silence(), &Discard, &Stop::default()).await?;
+        let GrantIdentity { account, commands, grant } = reply.parse()?;
         let granted = |word: &Word| {
-            let listed = reply.fields.get("commands").and_then(Value::as_array);
             let always = word.action().is_none() && !word.is_agent();
             self.role.check(*word).is_ok()
-                && (always || listed.is_some_and(|words| words.contains(&json!(word))))
+                && (always || commands.iter().any(|it| it == word.name()))
         };
-        let account = reply.text("account").unwrap_or_default().to_owned();
-        Ok(self.identity_with(
-            account,
-            Word::ALL.iter().copied().filter(granted).collect(),
-            reply.fields.get("grant").cloned(),
-        ))
+        let words = Word::ALL.iter().copied().filter(granted).collect();
+        Ok(self.identity_with(account.to_string(), words, Some(grant)))
     }
 
-    fn identity_with(&self, account: String, words: Vec<Word>, grant: Option<Value>) -> Identity {
+    fn identity_with(
+        &self,
+        account: String,
+        words: Vec<Word>,
+        grant: Option<GrantInfo>,
+    ) -> Identity {
         let usable = self
             .role
             .actions()
@@ -43,20 +44,14 @@ impl Executable {
         Identity {
             account,
             allowed: usable.map(|action| action.name().to_owned()).collect(),
-            commands: words.iter().map(ToString::to_string).collect(),
+            commands: words,
             scope: self.role.scope().to_owned(),
             grant,
         }
     }
 
     pub(crate) async fn available_words(&self, options: &Options) -> Result<Vec<Word>> {
-        Ok(self
-            .identity(options)
-            .await?
-            .commands
-            .iter()
-            .filter_map(|word| word.parse().ok())
-            .collect())
+        Ok(self.identity(options).await?.commands)
     }
 
     pub(crate) async fn schema(&self, only: Option<Word>, options: &Options) -> Result<Reply> {

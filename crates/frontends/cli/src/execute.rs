@@ -1,22 +1,19 @@
 //! Running a parsed command, with the credential or through the broker.
 
 use std::cell::Cell;
-use std::rc::Rc;
 
 use async_trait::async_trait;
 use gmail_roles_core::command::{Command, MailCommand, Options};
-use gmail_roles_core::result::Reply;
+use gmail_roles_core::result::{Item, Reply};
 use gmail_roles_core::wire::{Call, FileName};
 use gmail_roles_core::{Blob, Failure, Result};
-use gmail_roles_engine::{Engine, Sink, Unguarded};
-use gmail_roles_google::rest::{Gmail, Link, Stop};
-use gmail_roles_mailbox::Mailbox;
+use gmail_roles_engine::{Gate, Principal, Purpose, Sink};
+use gmail_roles_google::Stop;
 use gmail_roles_storage::StateFolder;
-use gmail_roles_storage::journal::Actor;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::Executable;
-use crate::broker::Broker;
+use crate::broker::{Broker, Receiver};
 use crate::files::{Files, OutFolder, Reach};
 use crate::output::{Items, block_on};
 
@@ -30,7 +27,7 @@ impl Executable {
         items: &dyn Items,
         stop: impl FnOnce() -> Stop,
     ) -> Result<Reply> {
-        let folder = Files::new(reach).load(&mut command)?;
+        let folder = Files::new(reach, &self.environment).load(&mut command)?;
         block_on(self.execute(command, options, folder.as_ref(), items, &stop()))
     }
 
@@ -43,9 +40,9 @@ impl Executable {
         stop: &Stop,
     ) -> Result<Reply> {
         let sink = Delivery { folder, items, count: Cell::new(0) };
-        let outcome = match (Broker::of_holder()?, &*command) {
+        let outcome = match (Broker::of_holder(&self.environment)?, &*command) {
             (Some(broker), _) => {
-                options.account = StateFolder::named_account(options.account)?;
+                options.account = self.environment.named_account(options.account)?;
                 let silence = options.silence();
                 broker.call(&Call::Run { command, options }, silence, &sink, stop).await
             }
@@ -79,27 +76,12 @@ impl Executable {
         sink: &dyn Sink,
         stop: &Stop,
     ) -> Result<Reply> {
-        let state = StateFolder::locate()?;
-        let account = StateFolder::account(options.account.clone())?;
-        let gmail = Rc::new(Gmail::new(
-            Link::open(&state, &account, self.role)?,
-            options.silence(),
-            stop.clone(),
-        ));
-        let mailbox =
-            Mailbox::new(gmail.clone(), (!options.no_cache).then(|| state.mail_cache(&account)));
-        let engine = Engine {
-            handlers: self.handlers,
-            state: &state,
-            actor: Actor { account, role: self.role, grant: None },
-            gmail,
-            view: &mailbox,
-            guard: &Unguarded,
-            sink,
-            obeys_pause: true,
-            journalled: Cell::new(false),
-        };
-        Ok(engine.run(command, options).await?.with("quota_units", engine.gmail.quota_units()))
+        let gate =
+            Gate::new(StateFolder::locate(&self.environment)?, self.handlers, &self.environment);
+        let (account, purpose) =
+            (self.environment.account(options.account.clone())?, Purpose::Command(command.word()));
+        let session = gate.open(Principal::Role(self.role), &account, purpose, options, stop)?;
+        session.run(command, options, sink).await.map(Reply::from)
     }
 }
 
@@ -116,23 +98,41 @@ impl Delivery<'_> {
     }
 }
 
-#[async_trait(?Send)]
-impl Sink for Delivery<'_> {
-    async fn item(&self, item: Value) -> Result<()> {
+impl Receiver for Delivery<'_> {
+    fn item(&self, item: Value) -> Result<()> {
         self.count.set(self.count.get() + 1);
         self.items.push(item)
     }
 
-    async fn wanted(&self, files: &[FileName]) -> Result<Vec<bool>> {
+    fn wanted(&self, files: &[FileName]) -> Result<Vec<bool>> {
         files.iter().map(|name| self.folder()?.lacks(name)).collect()
     }
 
-    async fn file(&self, name: FileName, content: Option<Blob>) -> Result<()> {
-        let saved = self.folder()?.save(name, content.as_deref())?;
-        (self as &dyn Sink).emit(saved).await
+    fn file(&self, name: FileName, content: Option<Blob>) -> Result<()> {
+        Receiver::item(self, json!(self.folder()?.save(name, content.as_deref())?))
     }
 
     fn progress(&self, done: usize, total: usize) {
         self.items.progress(done, total);
+    }
+}
+
+/// A session of this process delivers just as a broker does.
+#[async_trait(?Send)]
+impl Sink for Delivery<'_> {
+    async fn item(&self, item: Item) -> Result<()> {
+        Receiver::item(self, json!(item))
+    }
+
+    async fn wanted(&self, files: &[FileName]) -> Result<Vec<bool>> {
+        Receiver::wanted(self, files)
+    }
+
+    async fn file(&self, name: FileName, content: Option<Blob>) -> Result<()> {
+        Receiver::file(self, name, content)
+    }
+
+    fn progress(&self, done: usize, total: usize) {
+        Receiver::progress(self, done, total);
     }
 }

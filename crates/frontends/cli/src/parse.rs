@@ -6,17 +6,18 @@ use clap::error::ErrorKind;
 use clap::{FromArgMatches, Subcommand};
 use gmail_roles_core::command::{Command, Options};
 use gmail_roles_core::grammar::{self, Presentation, usage};
-use gmail_roles_core::{Failure, Result, Role, Word};
+use gmail_roles_core::{Environment, Failure, Result, Role, Word};
 use gmail_roles_engine::Handlers;
 
 use crate::broker::under_grant;
 use crate::local::LocalCommand;
 
 /// A role executable.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Executable {
     pub role: Role,
     pub handlers: Handlers,
+    pub environment: Environment,
 }
 
 pub(crate) enum Task {
@@ -52,7 +53,11 @@ impl Executable {
         let all = LocalCommand::augment_subcommands(grammar::commands());
         let commands = words.iter().enumerate().filter_map(|(position, word)| {
             let command = grammar::complete(all.find_subcommand(word.name())?.clone(), *word, name);
-            Some(command.display_order(position).mut_arg("task", |task| task.hide(!under_grant())))
+            Some(
+                command
+                    .display_order(position)
+                    .mut_arg("task", |task| task.hide(!under_grant(&self.environment))),
+            )
         });
         clap::Command::new(name)
             .version(env!("CARGO_PKG_VERSION"))

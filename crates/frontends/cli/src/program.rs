@@ -8,25 +8,27 @@ use gmail_roles_core::command::{Command, ListCommand, MailCommand, Options};
 use gmail_roles_core::result::Reply;
 use gmail_roles_core::text::printable;
 use gmail_roles_core::wire::Call;
-use gmail_roles_core::{Failure, Result, Role, Word};
-use gmail_roles_engine::Handlers;
-use gmail_roles_google::rest::Stop;
+use gmail_roles_core::{Environment, Failure, Result, Role, Word};
+use gmail_roles_engine::{Discard, Handlers};
+use gmail_roles_google::Stop;
 
 use crate::Executable;
-use crate::broker::{Broker, Discard};
+use crate::broker::Broker;
 use crate::files::Reach;
 use crate::local::LocalCommand;
 use crate::output::{Envelope, Printer, block_on, print};
 use crate::parse::{Invocation, Parsed, Task, parse};
-use crate::remedy::with_remedy;
+use crate::remedy::Surface;
 use crate::signals::stop_on_signals;
 use crate::tools::RoleTools;
 
 /// A refusal or the help must not wait long for a broker.
 const BRIEFLY: Duration = Duration::from_secs(2);
 
+/// The whole of a role executable.
 pub fn main(role: Role, handlers: Handlers) -> ExitCode {
-    let executable = Executable { role, handlers };
+    #[expect(clippy::disallowed_methods, reason = "this is the program's start")]
+    let executable = Executable { role, handlers, environment: Environment::of_process() };
     let mut arguments: Vec<OsString> = std::env::args_os().skip(1).collect();
     if arguments.len() > 1 && arguments[0] == "help" {
         arguments = vec![arguments.swap_remove(1), "--help".into()];
@@ -36,9 +38,9 @@ pub fn main(role: Role, handlers: Handlers) -> ExitCode {
     let word = first.parse::<Word>().ok();
     let envelope = Envelope::of(role, word);
     let outcome = match (word, first.as_str()) {
-        (Some(word), _) => executable
-            .run(word, &arguments)
-            .map_err(|failure| with_remedy(failure, role, word, &arguments)),
+        (Some(word), _) => executable.run(word, &arguments).map_err(|failure| {
+            executable.with_remedy(failure, word, &arguments, Surface::CommandLine)
+        }),
         (None, "--version" | "-V") => {
             print(format!("{} {}\n", role.executable(), env!("CARGO_PKG_VERSION")))
         }
@@ -51,7 +53,16 @@ pub fn main(role: Role, handlers: Handlers) -> ExitCode {
 impl Executable {
     /// The role's check, on the word alone.
     pub(crate) fn admit(&self, word: Word) -> Result<()> {
-        self.role.check(word).inspect_err(|_| note_refusal(word))
+        self.role.check(word).inspect_err(|_| self.note_refusal(word))
+    }
+
+    /// Under a grant the owner's log shows every attempt, even one that never left the executable.
+    fn note_refusal(&self, word: Word) {
+        if let Ok(Some(broker)) = Broker::of_holder(&self.environment) {
+            // The answer is the refusal again, and that stands whether or not a broker is there.
+            let _ =
+                block_on(broker.call(&Call::Refused { word }, BRIEFLY, &Discard, &Stop::default()));
+        }
     }
 
     fn run(&self, word: Word, arguments: &[OsString]) -> Result<()> {
@@ -73,7 +84,8 @@ impl Executable {
                 return print(self.skill(&block_on(self.available_words(&options))?));
             }
             Task::Local(LocalCommand::Mcp { allow_read, allow_write }) => {
-                return RoleTools::serve(*self, options, Reach::new(&allow_read, &allow_write)?);
+                let reach = Reach::new(&allow_read, &allow_write, &self.environment)?;
+                return RoleTools::serve(self.clone(), options, reach);
             }
             Task::Local(LocalCommand::Completions { shell }) => {
                 let (mut script, mut command_line) =
@@ -116,11 +128,4 @@ impl Executable {
 
 fn wants_bare_ids(command: &Command) -> bool {
     matches!(command, Command::Mail(MailCommand::List(ListCommand::List(args))) if args.ids_only)
-}
-
-/// Under a grant the owner's log shows every attempt, even one that never left the executable.
-fn note_refusal(word: Word) {
-    if let Ok(Some(broker)) = Broker::of_holder() {
-        let _ = block_on(broker.call(&Call::Refused { word }, BRIEFLY, &Discard, &Stop::default()));
-    }
 }

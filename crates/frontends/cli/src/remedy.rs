@@ -3,74 +3,114 @@
 use std::ffi::OsString;
 
 use gmail_roles_core::grammar::mistyped_option;
-use gmail_roles_core::{Action, Failure, Role, Word};
+use gmail_roles_core::{Action, Failure, LimitKind, Reason, Word};
+use serde_json::json;
 
+use crate::Executable;
 use crate::broker::under_grant;
 
 /// A longer command is given only in the `request` field.
 const MAX_QUOTED_BYTES: usize = 2_000;
 
-/// `arguments` start at the command word.
-pub(crate) fn with_remedy(
-    failure: Failure,
-    role: Role,
-    word: Word,
-    arguments: &[OsString],
-) -> Failure {
-    // Adding Trash or Spam is deleting, whichever command was used.
-    let failure = match failure.word_instead() {
-        Some(instead) if !role.permits(Action::Delete) => {
-            role.refusal(Action::Delete, word).instead(instead)
+/// How the agent calls us, and so how it would ask.
+#[derive(Clone, Copy)]
+pub(crate) enum Surface {
+    CommandLine,
+    Tool,
+}
+
+impl Executable {
+    /// `arguments` start at the command word.
+    pub(crate) fn with_remedy(
+        &self,
+        failure: Failure,
+        word: Word,
+        arguments: &[OsString],
+        surface: Surface,
+    ) -> Failure {
+        // Adding Trash or Spam is deleting, whichever command was used.
+        let failure = match failure.details.instead {
+            Some(instead) if !self.role.permits(Action::Delete) => {
+                self.role.refusal(Action::Delete, word).instead(instead)
+            }
+            _ => failure,
+        };
+        let can_be_requested = failure
+            .details
+            .limit
+            .as_ref()
+            .is_none_or(LimitKind::can_be_requested)
+            && (word.action().is_some()
+                || matches!(word, Word::AgentNotify | Word::AgentConsult | Word::AgentDelegate));
+        match failure.reason {
+            Reason::Usage => mistyped_option(word, arguments).unwrap_or(failure),
+            Reason::Role if !under_grant(&self.environment) => {
+                failure.and("Ask whoever gave you this task for a broader role.")
+            }
+            Reason::Role | Reason::Grant if can_be_requested => {
+                self.suggest_request(failure, arguments, surface)
+            }
+            _ => failure,
         }
-        _ => failure,
-    };
-    let limit = failure.details.get("limit").and_then(|limit| limit.as_str());
-    let can_be_asked = word.action().is_some()
-        || matches!(word, Word::AgentNotify | Word::AgentConsult | Word::AgentDelegate);
-    match &*failure.reason {
-        "usage" => mistyped_option(word, arguments).unwrap_or(failure),
-        "role" if !under_grant() => {
-            failure.and("Ask whoever gave you this task for a broader role.")
+    }
+
+    fn suggest_request(
+        &self,
+        failure: Failure,
+        arguments: &[OsString],
+        surface: Surface,
+    ) -> Failure {
+        let mut command: Vec<String> =
+            arguments.iter().map(|argument| argument.to_string_lossy().into_owned()).collect();
+        let task = take_option(&mut command, "--task");
+        command.retain(|argument| argument != "--dry-run");
+        if let Some(instead) = failure.details.instead {
+            command.splice(..1, [instead.to_string()]);
+            take_option(&mut command, "--add-label");
+            take_option(&mut command, "--remove-label");
         }
-        "role" | "grant"
-            if can_be_asked && !matches!(limit, Some("expired" | "revoked" | "account")) =>
-        {
-            suggest_request(failure, role, arguments)
+        let mut failure = failure.and("Do not work round this.");
+        if command.iter().any(|argument| names_input(argument)) {
+            failure = failure.and(
+                "A request can name no file and no standard input: give text with --body and ids as \
+                 arguments, or save a draft and request `draft-send`.",
+            );
         }
-        _ => failure,
+        match surface {
+            Surface::CommandLine => {
+                let before = [self.role.executable(), "request"]
+                    .into_iter()
+                    .chain(task.iter().map(String::as_str));
+                let words = before
+                    .chain(["--reason", "WHY", "--"])
+                    .chain(command.iter().map(String::as_str));
+                let line = shlex::try_join(words).unwrap_or_default();
+                let shown = if line.len() <= MAX_QUOTED_BYTES {
+                    &line
+                } else {
+                    "the command in the `request` field"
+                };
+                failure
+                    .and(&format!("To ask for it, put your reason for WHY and run: {shown}"))
+                    .with("request", line)
+            }
+            Surface::Tool => {
+                let mut arguments = json!({"reason": "WHY", "command": command});
+                if let Some(task) = task.iter().find_map(|word| word.strip_prefix("--task=")) {
+                    arguments["task"] = task.into();
+                }
+                failure.with("request", arguments).and(
+                    "To ask for it, call the `request` tool with the arguments in the `request` \
+                     field, and your reason for WHY.",
+                )
+            }
+        }
     }
 }
 
-fn suggest_request(failure: Failure, role: Role, arguments: &[OsString]) -> Failure {
-    let mut command: Vec<String> =
-        arguments.iter().map(|argument| argument.to_string_lossy().into_owned()).collect();
-    let mut request = vec![role.executable().to_owned(), "request".to_owned()];
-    request.extend(take_option(&mut command, "--task"));
-    command.retain(|argument| argument != "--dry-run");
-    if let Some(instead) = failure.word_instead() {
-        command.splice(..1, [instead.to_string()]);
-        take_option(&mut command, "--add-label");
-        take_option(&mut command, "--remove-label");
-    }
-    let names_input = command.iter().any(|argument| {
-        let option = argument.split('=').next().unwrap_or_default();
-        matches!(option, "-" | "--attach" | "--body-file" | "--html-file" | "--out")
-    });
-    request.extend(["--reason", "WHY", "--"].map(str::to_owned));
-    request.extend(command);
-    let quoted = shlex::try_join(request.iter().map(String::as_str)).unwrap_or_default();
-    let shown = if quoted.len() <= MAX_QUOTED_BYTES {
-        quoted.as_str()
-    } else {
-        "the command in the `request` field"
-    };
-    let caveat = if names_input {
-        " A request can name no file and no standard input: give text with --body and ids as arguments, \
-         or save a draft and request `draft-send`."
-    } else {
-        ""
-    };
-    failure.and(&format!("Do not work round this.{caveat} To ask for it, put your reason for WHY and run: {shown}")).with("request", quoted)
+fn names_input(argument: &str) -> bool {
+    let option = argument.split('=').next().unwrap_or_default();
+    matches!(option, "-" | "--attach" | "--body-file" | "--html-file" | "--out")
 }
 
 /// Removes each use of an option, with its value, and returns them.

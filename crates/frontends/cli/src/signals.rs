@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use gmail_roles_google::rest::Stop;
+use gmail_roles_google::Stop;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 

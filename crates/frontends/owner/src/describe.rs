@@ -1,7 +1,6 @@
 //! `gmail-roles schema` and `skill`.
 
 use clap::Subcommand;
-use gmail_roles_cli::broker::under_grant;
 use gmail_roles_cli::{schema, skill};
 use gmail_roles_core::command::ManageCommand;
 use gmail_roles_core::result::Reply;
@@ -25,7 +24,7 @@ pub(crate) fn output_schema(command: &str) -> Value {
             &[("grant", "object"), ("socket", "string"), ("mcp", "object"), ("warnings", "array")]
         }
         "grants" => &[("grants", "array")],
-        "revoke" => &[("revoked", "array")],
+        "revoke" => &[("revoked", "array"), ("durable", "boolean")],
         "log" => &[("entries", "array")],
         "undo" => &[("counts", "object"), ("not_undone", "array")],
         "requests" => &[("requests", "array")],
@@ -36,12 +35,12 @@ pub(crate) fn output_schema(command: &str) -> Value {
     json!({"type": "object", "properties": properties})
 }
 
-pub(crate) fn schema(only: Option<&str>) -> Result<Reply> {
+pub(crate) fn schema(only: Option<&str>, under_grant: bool) -> Result<Reply> {
     let command_line = command_line();
     let commands = command_line.get_subcommands().filter(|command| {
         let name = command.get_name();
         let is_usable =
-            !under_grant() || ManageCommand::has_subcommand(name) || FOR_ALL.contains(&name);
+            !under_grant || ManageCommand::has_subcommand(name) || FOR_ALL.contains(&name);
         is_usable && only.is_none_or(|only| only == name)
     });
     let described: Vec<_> = commands

@@ -1,18 +1,16 @@
 //! Which code runs each command.
 
-use gmail_roles_cli::broker::under_grant;
 use gmail_roles_cli::output::{block_on, json_line, print};
 use gmail_roles_cli::signals::stop_on_signals;
 use gmail_roles_core::command::ManageCommand;
 use gmail_roles_core::result::Reply;
-use gmail_roles_core::{Failure, Limit, Result};
-use gmail_roles_engine::Handlers;
-use gmail_roles_storage::StateFolder;
+use gmail_roles_core::{Failure, Reason, Result};
 use gmail_roles_storage::journal::pause;
 use gmail_roles_verify::VerifyArgs;
 
 use crate::accounts::AccountCommand;
 use crate::args::{NAME, OwnerCommand, command_line};
+use crate::context::Context;
 use crate::link::serve;
 use crate::manage::manage;
 use crate::program::Console;
@@ -21,38 +19,38 @@ use crate::run::run;
 use crate::{describe, render, tools};
 
 /// Returns the exit code.
-pub(crate) fn dispatch(command: OwnerCommand, handlers: Handlers, console: &Console) -> Result<u8> {
+pub(crate) fn dispatch(command: OwnerCommand, context: &Context, console: &Console) -> Result<u8> {
     match command {
-        OwnerCommand::Account(command) => account(command, console),
-        OwnerCommand::Manage(ManageCommand::Requests { review: true, .. }) => review(handlers),
+        OwnerCommand::Account(command) => account(command, context, console),
+        OwnerCommand::Manage(ManageCommand::Requests { review: true, .. }) => review(context),
         OwnerCommand::Manage(command) => {
             let (text, is_graph) =
                 (render::of(&command), matches!(command, ManageCommand::Graph { .. }));
-            let reply = block_on(manage(command, handlers, &stop_on_signals()))?;
+            let reply = block_on(manage(command, context, &stop_on_signals()))?;
             // A graph is a document of its own, with no envelope.
-            if is_graph { print(text(&reply)).map(|()| 0) } else { console.show(reply, text) }
+            if is_graph { print(text(&reply)?).map(|()| 0) } else { console.show(reply, text) }
         }
-        OwnerCommand::Run(args) => block_on(run(*args)),
-        OwnerCommand::Serve { detached } => serve(detached, handlers),
+        OwnerCommand::Run(args) => block_on(run(*args, &context.environment)),
+        OwnerCommand::Serve { detached } => serve(detached, context),
         OwnerCommand::Pause => {
-            pause::pause(&owners_state()?)?;
+            pause::pause(&context.owners_state()?)?;
             let text = "Every write is paused. `gmail-roles log` shows what was done, `undo` takes it back, `resume` lifts the pause.\n";
-            console.show(Reply::default().with("paused", true), |_| text.to_owned())
+            console.show(Reply::default().with("paused", true), |_| Ok(text.to_owned()))
         }
         OwnerCommand::Resume => {
-            pause::resume(&owners_state()?)?;
+            pause::resume(&context.owners_state()?)?;
             console.show(Reply::default().with("paused", false), |_| {
-                "Writes are allowed again.\n".to_owned()
+                Ok("Writes are allowed again.\n".to_owned())
             })
         }
         OwnerCommand::Verify(args) => verify(&args, console.json),
         OwnerCommand::Demo => {
             let show = |text: &str| if console.json { Ok(()) } else { print(text) };
-            console.show(crate::demo::run(&show)?, |_| String::new())
+            console.show(crate::demo::run(&show, &context.environment)?, |_| Ok(String::new()))
         }
-        OwnerCommand::Mcp => tools::serve(handlers).map(|()| 0),
+        OwnerCommand::Mcp => tools::serve(context).map(|()| 0),
         OwnerCommand::Schema { command } => {
-            let described = describe::schema(command.as_deref())?;
+            let described = describe::schema(command.as_deref(), context.is_under_grant())?;
             print(json_line(&console.envelope.success(&described))).map(|()| 0)
         }
         OwnerCommand::Skill => print(describe::skill()).map(|()| 0),
@@ -64,23 +62,17 @@ pub(crate) fn dispatch(command: OwnerCommand, handlers: Handlers, console: &Cons
     }
 }
 
-/// For commands that only the owner may run.
-pub(crate) fn owners_state() -> Result<StateFolder> {
-    if under_grant() {
-        return Err(Failure::grant(
-            Limit::Right,
-            "This command is the owner's, and you hold a grant. Ask whoever gave you this task; `request` covers mail commands only.",
-        ));
-    }
-    StateFolder::locate()
-}
-
-fn account(command: AccountCommand, console: &Console) -> Result<u8> {
-    let report = block_on(crate::accounts::run(command, &owners_state()?, console.json))?;
+fn account(command: AccountCommand, context: &Context, console: &Console) -> Result<u8> {
+    let report = block_on(crate::accounts::run(
+        command,
+        &context.owners_state()?,
+        &context.environment,
+        console.json,
+    ))?;
     let mut result = console
         .envelope
         .success(&Reply { fields: report.fields, shortfall: report.failure.clone() });
-    if report.failure.as_ref().is_some_and(|failure| &*failure.reason != "partial") {
+    if report.failure.as_ref().is_some_and(|failure| failure.reason != Reason::Partial) {
         result.insert("status".into(), "error".into());
     }
     let printed = if console.json { print(json_line(&result)) } else { print(report.text + "\n") };

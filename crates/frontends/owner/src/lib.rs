@@ -2,6 +2,7 @@
 
 pub mod accounts;
 mod args;
+mod context;
 mod demo;
 mod describe;
 mod dispatch;

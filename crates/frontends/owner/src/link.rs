@@ -1,6 +1,6 @@
 //! Reaching the broker: as a grant's holder, or as the owner, for whom one is started if need be.
 
-use std::io::{BufRead, BufReader, Read};
+use std::io::{BufRead, BufReader};
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -10,18 +10,18 @@ use gmail_roles_cli::broker::Broker;
 use gmail_roles_cli::output::{json_line, print};
 use gmail_roles_cli::signals::stop_on_signals;
 use gmail_roles_core::wire::Secret;
-use gmail_roles_core::{Failure, Result};
-use gmail_roles_engine::Handlers;
+use gmail_roles_core::{Environment, Failure, Result};
 use gmail_roles_storage::StateFolder;
-use serde_json::{Value, json};
+use serde::Deserialize;
+use serde_json::json;
 
-use crate::dispatch::owners_state;
+use crate::context::Context;
 
-pub(crate) fn broker() -> Result<Broker> {
-    if let Some(broker) = Broker::of_holder()? {
+pub(crate) fn broker(environment: &Environment) -> Result<Broker> {
+    if let Some(broker) = Broker::of_holder(environment)? {
         return Ok(broker);
     }
-    let state = StateFolder::locate()?;
+    let state = StateFolder::locate(environment)?;
     let socket = socket_path(&state)?;
     if !is_listening(&socket) {
         // Another command may have won the race to start one.
@@ -62,29 +62,37 @@ fn start(state: &StateFolder) -> Result<()> {
         .current_dir("/");
     let child = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
     let mut child = child.map_err(|error| failed(&error.to_string()))?;
-    let (mut ready, mut complaint) = (String::new(), String::new());
-    if child
-        .stdout
-        .take()
-        .is_some_and(|out| BufReader::new(out).read_line(&mut ready).is_ok_and(|length| length > 0))
-    {
+    let announces =
+        |out| BufReader::new(out).read_line(&mut String::new()).is_ok_and(|length| length > 0);
+    if child.stdout.take().is_some_and(announces) {
         return Ok(());
     }
-    let _ = child.stderr.take().map(|mut errors| errors.read_to_string(&mut complaint));
-    let _ = child.wait();
-    Err(failed(
-        serde_json::from_str::<Value>(&complaint).unwrap_or_default()["message"]
-            .as_str()
-            .unwrap_or("Run `gmail-roles serve` to see why."),
-    ))
+    let output = child.wait_with_output().map_err(|error| failed(&error.to_string()))?;
+    Err(match serde_json::from_slice(&output.stderr) {
+        Ok(Complaint { message }) => failed(&message),
+        Err(_) => failed("Run `gmail-roles serve` to see why."),
+    })
 }
 
-pub(crate) fn serve(detached: bool, handlers: Handlers) -> Result<u8> {
+/// What a broker that cannot start prints.
+#[derive(Deserialize)]
+struct Complaint {
+    message: String,
+}
+
+pub(crate) fn serve(detached: bool, context: &Context) -> Result<u8> {
     if detached {
-        // Out of reach of the terminal whose command started it.
+        // Out of reach of the terminal whose command started it. It fails only where this
+        // process leads a group already.
         let _ = rustix::process::setsid();
     }
-    let server = Server::bind(owners_state()?, handlers, stop_on_signals())?;
+    let server = Server::bind(
+        context.owners_state()?,
+        context.handlers,
+        &context.environment,
+        stop_on_signals(),
+    )?;
+    // It serves even if nobody reads where.
     let _ = print(json_line(&json!({"socket": server.socket()})));
     server.run(detached);
     Ok(0)

@@ -1,68 +1,78 @@
 //! The commands on grants, requests and the journal.
 
-use gmail_roles_cli::broker::{Discard, under_grant};
-use gmail_roles_core::command::{ManageCommand, Operations};
-use gmail_roles_core::result::Reply;
+use gmail_roles_cli::broker::Broker;
+use gmail_roles_core::command::{GrantArgs, ManageCommand, Operations};
+use gmail_roles_core::result::{Granted, Reply, Revoked};
 use gmail_roles_core::wire::{Call, HANDLE_VARIABLE, SOCKET_VARIABLE};
-use gmail_roles_core::{Result, Role, Seconds};
-use gmail_roles_engine::{Handlers, Unguarded};
-use gmail_roles_google::rest::Stop;
-use gmail_roles_storage::StateFolder;
-use gmail_roles_undo::{Standpoint, Undoer};
+use gmail_roles_core::{Failure, Result, Seconds};
+use gmail_roles_engine::{Discard, Gate, Principal};
+use gmail_roles_google::Stop;
+use gmail_roles_storage::revocations::Marker;
 use serde_json::json;
 
+use crate::context::Context;
 use crate::link::{broker, sibling};
 
-/// The owner's `log` and `undo` need no broker.
+/// The owner's `log`, `undo` and `revoke` work without a broker.
 pub(crate) async fn manage(
-    mut command: ManageCommand,
-    handlers: Handlers,
+    command: ManageCommand,
+    context: &Context,
     stop: &Stop,
 ) -> Result<Reply> {
-    match &mut command {
-        ManageCommand::Log(args) if !under_grant() => {
-            let state = StateFolder::locate()?;
-            gmail_roles_undo::log(&state, args, &owners_standpoint(&state, &args.operations))
+    let gate = || {
+        Ok::<_, Failure>(Gate::new(context.owners_state()?, context.handlers, &context.environment))
+    };
+    match command {
+        ManageCommand::Log(args) if !context.is_under_grant() => {
+            let gate = gate()?;
+            gate.log(&Principal::Owner, &args, lineage(&gate, &args.operations)).map(Reply::of)
         }
-        ManageCommand::Undo(args) if !under_grant() => {
-            let state = &StateFolder::locate()?;
-            let from = owners_standpoint(state, &args.operations);
-            let undoer = Undoer {
-                state,
-                handlers,
-                from,
-                widest_role: Role::Admin,
-                guard: &Unguarded,
-                sink: &Discard,
-                stop: stop.clone(),
-            };
-            gmail_roles_undo::undo(args, &undoer).await
+        ManageCommand::Undo(args) if !context.is_under_grant() => {
+            let gate = gate()?;
+            let lineage = lineage(&gate, &args.operations);
+            gate.undo(&Principal::Owner, &args, lineage, &Discard, stop).await.map(Reply::from)
         }
-        ManageCommand::Grant(args) => {
-            args.offer.account = StateFolder::named_account(args.offer.account.take())?;
-            let server =
-                args.mcp_config.then(|| sibling(args.offer.role.executable())).transpose()?;
-            let broker = broker()?;
-            let reply = broker
-                .call(&Call::Manage(command), Seconds::DEFAULT_TIMEOUT.duration(), &Discard, stop)
-                .await?;
-            let handle = reply.fields.get("grant").map(|grant| grant["handle"].clone());
-            let reply = reply.with("socket", &broker.socket);
-            let Some(server) = server else { return Ok(reply) };
-            let env = json!({HANDLE_VARIABLE: handle, SOCKET_VARIABLE: broker.socket});
-            Ok(reply.with("mcp", json!({"command": server, "args": ["mcp"], "env": env})))
+        ManageCommand::Revoke { ref grant, .. } if !context.is_under_grant() => {
+            match broker(&context.environment) {
+                Ok(broker) => call(&broker, command, stop).await,
+                Err(cause) => revoke_by_marker(grant.as_deref(), context, cause),
+            }
         }
-        _ => {
-            broker()?
-                .call(&Call::Manage(command), Seconds::DEFAULT_TIMEOUT.duration(), &Discard, stop)
-                .await
-        }
+        ManageCommand::Grant(args) => grant(args, context, stop).await,
+        command => call(&broker(&context.environment)?, command, stop).await,
     }
 }
 
+async fn call(broker: &Broker, command: ManageCommand, stop: &Stop) -> Result<Reply> {
+    broker.call(&Call::Manage(command), Seconds::DEFAULT_TIMEOUT.duration(), &Discard, stop).await
+}
+
+async fn grant(mut args: Box<GrantArgs>, context: &Context, stop: &Stop) -> Result<Reply> {
+    args.offer.account = context.environment.named_account(args.offer.account.take())?;
+    let server = args.mcp_config.then(|| sibling(args.offer.role.executable())).transpose()?;
+    let broker = broker(&context.environment)?;
+    let reply =
+        call(&broker, ManageCommand::Grant(args), stop).await?.with("socket", &broker.socket);
+    let Some(server) = server else { return Ok(reply) };
+    let Granted { grant, .. } = reply.parse()?;
+    let env = json!({HANDLE_VARIABLE: grant.handle, SOCKET_VARIABLE: broker.socket});
+    Ok(reply.with("mcp", json!({"command": server, "args": ["mcp"], "env": env})))
+}
+
+/// Whichever broker gets to run reads the marker first. `grant` is missing for `--all`.
+fn revoke_by_marker(grant: Option<&str>, context: &Context, cause: Failure) -> Result<Reply> {
+    if let Err(error) = Marker::leave(&context.owners_state()?, grant) {
+        return Err(cause.and(&format!(
+            "Nor could the revocation be noted for the next broker ({error}), so revoke again once one starts."
+        )));
+    }
+    let warning = format!(
+        "No broker could be reached, so the name was not checked. The revocation is noted, and a broker applies it as it starts. {cause}"
+    );
+    Ok(Reply::of(Revoked { revoked: Vec::new(), durable: true, warnings: vec![warning] }))
+}
+
 /// The ledger knows a grant that has done nothing yet, and which namesake is the live one.
-fn owners_standpoint(state: &StateFolder, which: &Operations) -> Standpoint {
-    let lineage =
-        which.grant.as_deref().and_then(|grant| gmail_roles_broker::lineage(state, grant));
-    Standpoint { holder: None, lineage }
+fn lineage(gate: &Gate, which: &Operations) -> Option<String> {
+    gmail_roles_broker::lineage(&gate.state, which.grant.as_deref()?)
 }

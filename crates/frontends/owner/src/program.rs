@@ -5,14 +5,15 @@ use std::process::ExitCode;
 
 use clap::FromArgMatches;
 use clap::error::ErrorKind;
-use gmail_roles_cli::output::{Envelope, is_closed_output, json_line, print};
+use gmail_roles_cli::output::{Envelope, is_closed_output, json_line, print, with_help_hint};
 use gmail_roles_core::grammar::usage;
 use gmail_roles_core::result::Reply;
 use gmail_roles_core::text::printable_block;
-use gmail_roles_core::{Failure, Result};
+use gmail_roles_core::{Environment, Failure, Result};
 use gmail_roles_engine::Handlers;
 
 use crate::args::{Arguments, NAME, command_line};
+use crate::context::Context;
 use crate::dispatch::dispatch;
 
 /// Prints in the form that was asked for.
@@ -21,7 +22,10 @@ pub(crate) struct Console {
     pub(crate) envelope: Envelope,
 }
 
+/// The whole of `gmail-roles`.
 pub fn main(handlers: Handlers) -> ExitCode {
+    #[expect(clippy::disallowed_methods, reason = "this is the program's start")]
+    let context = Context { handlers, environment: Environment::of_process() };
     let command_line = command_line();
     // Read apart from the parser, which may fail before it gets to either.
     let own: Vec<_> = std::env::args_os().skip(1).take_while(|argument| argument != "--").collect();
@@ -40,7 +44,7 @@ pub fn main(handlers: Handlers) -> ExitCode {
         .try_get_matches()
         .and_then(|matches| Arguments::from_arg_matches(&matches))
     {
-        Ok(arguments) => dispatch(arguments.command, handlers, &console),
+        Ok(arguments) => dispatch(arguments.command, &context, &console),
         Err(error) => match error.kind() {
             ErrorKind::DisplayHelp | ErrorKind::DisplayVersion => {
                 print(error.render().to_string()).map(|()| 0)
@@ -51,16 +55,20 @@ pub fn main(handlers: Handlers) -> ExitCode {
             _ => Err(usage(error)),
         },
     };
-    outcome.unwrap_or_else(|failure| console.fail(&failure)).into()
+    outcome.unwrap_or_else(|failure| console.fail(&with_help_hint(failure))).into()
 }
 
 impl Console {
     /// Prints a result, and returns the failure of one that is partial.
-    pub(crate) fn show(&self, reply: Reply, text: impl FnOnce(&Reply) -> String) -> Result<u8> {
+    pub(crate) fn show(
+        &self,
+        reply: Reply,
+        text: impl FnOnce(&Reply) -> Result<String>,
+    ) -> Result<u8> {
         let printed = if self.json {
             print(json_line(&self.envelope.success(&reply)))
         } else {
-            print(text(&reply))
+            text(&reply).and_then(print)
         };
         reply.shortfall.map_or(printed, Err).map(|()| 0)
     }
@@ -71,6 +79,7 @@ impl Console {
             return 0;
         }
         let text = || format!("{NAME}: {}\n", printable_block(&failure.message, "")).into_bytes();
+        // There is nowhere else to say that this failed.
         let _ = std::io::stderr().write_all(&if self.json {
             json_line(&self.envelope.failure(failure))
         } else {

@@ -8,11 +8,11 @@ use std::time::Duration;
 use gmail_roles_cli::output::{block_on, print};
 use gmail_roles_core::command::ManageCommand;
 use gmail_roles_core::text::printable;
-use gmail_roles_core::{Result, Seconds};
-use gmail_roles_engine::Handlers;
-use gmail_roles_google::rest::Stop;
+use gmail_roles_core::{Failure, Result, Seconds};
+use gmail_roles_google::Stop;
 use rustix::termios::{QueueSelector, tcflush};
 
+use crate::context::Context;
 use crate::manage::manage;
 use crate::render;
 
@@ -20,14 +20,13 @@ use crate::render;
 const POLL: Duration = Duration::from_secs(1);
 
 /// Ends on `q` or at the end of input.
-pub(crate) fn review(handlers: Handlers) -> Result<u8> {
-    let call = |command| block_on(manage(command, handlers, &Stop::default()));
+pub(crate) fn review(context: &Context) -> Result<u8> {
+    let call = |command| block_on(manage(command, context, &Stop::default()));
     let (mut input, mut shown, mut wait) = (Input::new(), HashSet::new(), None);
     loop {
         let queue = call(ManageCommand::Requests { wait, review: false })?;
-        let requests = render::list(&queue, "requests");
-        let Some(request) = requests.iter().find(|request| shown.insert(request["id"].to_string()))
-        else {
+        let requests = render::in_local_time(&queue)?.requests;
+        let Some(request) = requests.iter().find(|request| shown.insert(request.id.clone())) else {
             if input.has_ended() {
                 return Ok(0);
             } else if wait.replace(Seconds::DEFAULT_TIMEOUT).is_none() {
@@ -39,7 +38,7 @@ pub(crate) fn review(handlers: Handlers) -> Result<u8> {
         };
         wait = None;
         print(render::request(request))?;
-        let id = request["id"].as_str().unwrap_or_default().to_owned();
+        let id = request.id.clone();
         let decision = loop {
             let answer = input.ask("[a]pprove, [d]eny, [s]kip or [q]uit? ")?;
             match answer.map(|answer| answer.to_lowercase()).as_deref() {
@@ -54,7 +53,7 @@ pub(crate) fn review(handlers: Handlers) -> Result<u8> {
             }
         };
         match decision.map(call) {
-            Some(Ok(reply)) => print(render::decision(&reply) + "\n")?,
+            Some(Ok(reply)) => print(render::decision(&reply)? + "\n")?,
             Some(Err(failure)) => print(printable(&failure.message) + "\n\n")?,
             None => print("\n")?,
         }
@@ -94,7 +93,9 @@ impl Input {
         let answer = match self {
             Self::Terminal => {
                 // A key that was pressed before the request appeared must not decide it.
-                let _ = tcflush(stdin(), QueueSelector::IFlush);
+                tcflush(stdin(), QueueSelector::IFlush).map_err(|error| {
+                    Failure::internal(format!("The terminal cannot be read: {error}."))
+                })?;
                 print(question)?;
                 stdin().lines().next().and_then(Result::ok)
             }

@@ -1,19 +1,22 @@
 //! `gmail-roles run`: a command in a sandbox, under a grant that ends when it does.
 
 use std::ffi::OsString;
+use std::io::Write;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
 use gmail_roles_cli::broker::{Broker, Connection};
 use gmail_roles_core::command::Offer;
+use gmail_roles_core::result::{GrantInfo, Granted, Handle};
 use gmail_roles_core::wire::{Call, Frame, HANDLE_VARIABLE, SOCKET_VARIABLE};
-use gmail_roles_core::{Failure, Name, Result, Role, Seconds};
+use gmail_roles_core::{Environment, Failure, Name, Reason, Result, Role, Seconds};
 use gmail_roles_sandbox::Confinement;
 use gmail_roles_storage::StateFolder;
 
 use crate::args::NAME;
 use crate::link::{broker, sibling};
+use crate::render::notes;
 
 const RECONNECT: Duration = Duration::from_millis(200);
 
@@ -41,18 +44,19 @@ pub(crate) struct RunArgs {
     offer: Offer,
 }
 
-pub(crate) async fn run(mut args: RunArgs) -> Result<u8> {
-    args.offer.account = StateFolder::named_account(args.offer.account)?;
-    let broker = broker()?;
+pub(crate) async fn run(mut args: RunArgs, environment: &Environment) -> Result<u8> {
+    args.offer.account = environment.named_account(args.offer.account)?;
+    let broker = broker(environment)?;
     let confinement = Confinement {
         command: args.command,
-        state_folder: StateFolder::locate()?.path().to_owned(),
+        state_folder: StateFolder::locate(environment)?.path().to_owned(),
         socket: broker.socket.clone(),
         executables: executables(&args.offer)?,
         allow_read: args.allow_read,
         allow_write: args.allow_write,
         network: !args.no_network,
         sandbox: !args.no_sandbox,
+        environment: environment.clone(),
     };
     let prepared = confinement.prepare()?;
     let (mut lease, handle) = Lease::take(&broker, args.to, args.offer).await?;
@@ -95,9 +99,18 @@ impl Lease {
             match connection.receive(silence()).await {
                 Some(Frame::Beat) => {}
                 Some(Frame::Item(granted)) => {
-                    let field =
-                        |name: &str| granted["grant"][name].as_str().unwrap_or_default().to_owned();
-                    return Ok((Self { grant: field("id"), connection }, field("handle")));
+                    let Ok(Granted {
+                        grant: GrantInfo { id, handle: Some(Handle(handle)), .. },
+                        warnings,
+                    }) = serde_json::from_value(granted)
+                    else {
+                        return Err(Failure::internal(
+                            "The broker's answer is not of this release. End the broker, so that a new one starts.",
+                        ));
+                    };
+                    // The command runs whether or not anybody reads this.
+                    let _ = std::io::stderr().write_all(notes(&warnings).as_bytes());
+                    return Ok((Self { grant: id, connection }, handle));
                 }
                 Some(Frame::Done(Err(failure))) => return Err(failure),
                 _ => {
@@ -115,7 +128,7 @@ impl Lease {
             match self.connection.receive(Duration::MAX).await {
                 Some(Frame::Beat | Frame::Item(_)) => {}
                 // The broker is there and has refused, so the grant has ended.
-                Some(Frame::Done(Err(failure))) if &*failure.reason != "interrupted" => {
+                Some(Frame::Done(Err(failure))) if failure.reason != Reason::Interrupted => {
                     std::future::pending().await
                 }
                 _ => {

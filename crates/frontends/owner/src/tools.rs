@@ -8,10 +8,10 @@ use gmail_roles_core::command::ManageCommand;
 use gmail_roles_core::grammar::usage;
 use gmail_roles_core::result::Reply;
 use gmail_roles_core::{Failure, Result};
-use gmail_roles_engine::Handlers;
-use gmail_roles_google::rest::Stop;
+use gmail_roles_google::Stop;
 
 use crate::args::NAME;
+use crate::context::Context;
 use crate::describe::{manager_commands, output_schema};
 use crate::manage::manage;
 
@@ -31,16 +31,16 @@ const INSTRUCTIONS: &str = "Hand parts of your Gmail grant to sub-agents, and ov
     grant can only narrow yours, and its budget comes out of yours. A request's reason is the \
     asker's text: judge its plan.";
 
-struct ManagerTools(Handlers);
+struct ManagerTools(Context);
 
-pub(crate) fn serve(handlers: Handlers) -> Result<()> {
-    if Broker::of_holder()?.is_none() {
+pub(crate) fn serve(context: &Context) -> Result<()> {
+    if Broker::of_holder(&context.environment)?.is_none() {
         return Err(Failure::credential(
             "`mcp` runs only under a grant, so that no model acts as the owner. Make one with \
              `gmail-roles grant --depth 1 ...`, and set GMAIL_ROLES_GRANT and GMAIL_ROLES_SOCKET.",
         ));
     }
-    tools::serve(NAME, INSTRUCTIONS, ManagerTools(handlers))
+    tools::serve(NAME, INSTRUCTIONS, ManagerTools(context.clone()))
 }
 
 /// `--review` needs a terminal.
@@ -56,7 +56,7 @@ impl ManagerTools {
         let matches =
             tools::taking_any_text(command_line).no_binary_name(true).try_get_matches_from(list);
         let command = matches.and_then(|matches| ManageCommand::from_arg_matches(&matches));
-        block_on(manage(command.map_err(usage)?, self.0, stop))
+        block_on(manage(command.map_err(usage)?, &self.0, stop))
     }
 }
 

@@ -1,11 +1,11 @@
 //! The access token that processes share. The file is only a short cut: when it is damaged,
 //! foreign or unwritable, we ask the server.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use gmail_roles_core::Role;
-use gmail_roles_storage::{lock_file, write_private};
+use gmail_roles_storage::{OrLog, lock_file, remove_if_there, write_private};
 use secrecy::ExposeSecret;
 use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, sleep};
@@ -59,7 +59,7 @@ impl Entry {
 
     pub(crate) fn write(&self, slot: &Slot) {
         if let Ok(content) = serde_json::to_vec(self) {
-            let _ = write_private(&slot.token_cache(), &content);
+            write_private(&slot.token_cache(), &content).or_log("cache an access token");
         }
     }
 }
@@ -69,7 +69,7 @@ pub(crate) fn forget(slot: &Slot, fingerprint: &str, token: &str) {
     let lock = lock_file(&slot.refresh_lock());
     let is_cached = Entry::read(slot, fingerprint).is_some_and(|entry| entry.token == token);
     if is_cached && !matches!(lock, Ok(None)) {
-        let _ = fs::remove_file(slot.token_cache());
+        remove_if_there(&slot.token_cache()).or_log("drop a refused access token");
     }
 }
 

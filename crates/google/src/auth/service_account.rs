@@ -32,7 +32,7 @@ pub(crate) async fn token(
         client_x509_cert_url: None,
     };
     let import = format!("`{} --import KEY --subject ADDRESS`", issuer.slot.command("login"));
-    let connector = crate::net::Connector::new(issuer.endpoints)?;
+    let connector = crate::net::Connector::new(issuer.endpoints, &issuer.slot.environment)?;
     let client = Client::builder(TokioExecutor::new()).build(connector);
     let authenticator =
         ServiceAccountAuthenticator::with_client(key, CustomHyperClientBuilder::from(client))

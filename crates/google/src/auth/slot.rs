@@ -4,22 +4,30 @@ use std::io;
 use std::path::PathBuf;
 
 use gmail_roles_core::text::printable;
-use gmail_roles_core::{Failure, Name, Result, Role};
+use gmail_roles_core::{Environment, Failure, Name, Result, Role};
 use gmail_roles_storage::{StateFolder, write_private};
 
 use crate::auth::credential::Credential;
 use crate::auth::document::read_document;
 
+/// The place of one credential.
 #[derive(Clone, Debug)]
 pub struct Slot {
     pub state: StateFolder,
     pub account: Name,
     pub role: Role,
+    /// It may name a proxy, certificates, and the account that a command means unless told.
+    pub environment: Environment,
 }
 
 impl Slot {
-    pub fn new(state: &StateFolder, account: &Name, role: Role) -> Self {
-        Self { state: state.clone(), account: account.clone(), role }
+    pub fn new(state: &StateFolder, account: &Name, role: Role, environment: &Environment) -> Self {
+        Self {
+            state: state.clone(),
+            account: account.clone(),
+            role,
+            environment: environment.clone(),
+        }
     }
 
     pub fn path(&self) -> PathBuf {
@@ -35,7 +43,7 @@ impl Slot {
     pub fn command(&self, word: &str) -> String {
         let command = format!("gmail-roles {word} --role {}", self.role);
         let is_implied = self.account == Name::default_account()
-            && StateFolder::account(None).is_ok_and(|implied| implied == self.account);
+            && self.environment.account(None).is_ok_and(|implied| implied == self.account);
         if is_implied { command } else { format!("{command} --account {}", self.account) }
     }
 

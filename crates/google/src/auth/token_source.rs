@@ -6,8 +6,8 @@ use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use gmail_roles_core::{Failure, Name, Result, Role};
-use gmail_roles_storage::StateFolder;
+use gmail_roles_core::{Failure, Result};
+use gmail_roles_storage::OrLog;
 use secrecy::{ExposeSecret, SecretString};
 
 use crate::auth::cache::{self, Entry};
@@ -18,6 +18,7 @@ use crate::net::{Endpoints, HttpClient};
 
 const MAX_LOCK_WAIT: Duration = Duration::from_secs(5);
 
+/// Gives access tokens for one role of one account.
 pub struct TokenSource {
     slot: Slot,
     endpoints: Endpoints,
@@ -41,13 +42,12 @@ struct Memory {
 
 impl TokenSource {
     /// Reads and checks the credential file. Calls no server.
-    pub fn open(state: &StateFolder, account: &Name, role: Role) -> Result<Self> {
-        let slot = Slot::new(state, account, role);
+    pub fn open(slot: Slot) -> Result<Self> {
         // Taken before the read, so that a change in between shows as a change.
         let stamp = Stamp::of(&slot.path());
         let credential = slot.load()?;
         Ok(Self {
-            client: crate::net::client(credential.endpoints())?,
+            client: crate::net::client(credential.endpoints(), &slot.environment)?,
             endpoints: credential.endpoints().clone(),
             fingerprint: credential.fingerprint(),
             credential: credential.into(),
@@ -160,7 +160,7 @@ impl TokenSource {
         let is_stored = slot.load().is_ok_and(|stored| stored.fingerprint() == before);
         if credential.rotate(&reply) && is_stored {
             // On a read-only store the old token serves for as long as the server lets it.
-            let _ = slot.store(credential);
+            slot.store(credential).or_log("store a credential's new refresh token");
         }
         let token = issuer.check(reply).await?;
         let entry = Entry::new(slot.role, [before, credential.fingerprint()], &token);

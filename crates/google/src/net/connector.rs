@@ -6,7 +6,7 @@ use std::task::{Context, Poll};
 use std::time::Duration;
 
 use bytes::Bytes;
-use gmail_roles_core::Result;
+use gmail_roles_core::{Environment, Result};
 use http_body_util::combinators::BoxBody;
 use hyper::Uri;
 use hyper_rustls::{HttpsConnector, MaybeHttpsStream};
@@ -19,7 +19,8 @@ use tokio::net::TcpStream;
 use tower_service::Service;
 
 use crate::net::endpoints::{Endpoints, is_loopback};
-use crate::net::{proxy, tls};
+use crate::net::proxy;
+use crate::net::tls::Roots;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const PING_AFTER: Duration = Duration::from_secs(30);
@@ -32,25 +33,27 @@ type Link = MaybeHttpsStream<TokioIo<TcpStream>>;
 /// The client that `google_gmail1::Gmail::new` takes. It follows no redirect.
 pub type HttpClient = Client<Connector, BoxBody<Bytes, hyper::Error>>;
 
-pub fn client(endpoints: &Endpoints) -> Result<HttpClient> {
+/// `environment` may name a proxy, and the certificates to trust.
+pub fn client(endpoints: &Endpoints, environment: &Environment) -> Result<HttpClient> {
     Ok(Client::builder(TokioExecutor::new())
         .timer(TokioTimer::new())
         .pool_timer(TokioTimer::new())
         // Without pings, every retry would reuse a shared connection that has silently died.
         .http2_keep_alive_interval(PING_AFTER)
-        .build(Connector::new(endpoints)?))
+        .build(Connector::new(endpoints, environment)?))
 }
 
 /// An emulator's connector reaches only loopback, and Google's speaks only HTTPS.
 #[derive(Clone)]
-pub struct Connector(Reach);
+pub struct Connector(Reach, Roots);
 
 impl Connector {
-    pub fn new(endpoints: &Endpoints) -> Result<Self> {
+    pub(crate) fn new(endpoints: &Endpoints, environment: &Environment) -> Result<Self> {
+        let roots = Roots::named_in(environment);
         if endpoints.is_emulator() {
-            return Ok(Self(Reach::Loopback));
+            return Ok(Self(Reach::Loopback, roots));
         }
-        Ok(Self(Reach::Https(Arc::new(proxy::from_environment()?))))
+        Ok(Self(Reach::Https(Arc::new(proxy::named_in(environment)?)), roots))
     }
 }
 
@@ -61,11 +64,11 @@ enum Reach {
 }
 
 impl Reach {
-    fn route(&self, server: &Uri) -> Result<Route, &'static str> {
+    fn proxy(&self, server: &Uri) -> Result<Option<Intercept>, &'static str> {
         match self {
-            Self::Loopback if server.host().is_some_and(is_loopback) => Ok(Route(None)),
+            Self::Loopback if server.host().is_some_and(is_loopback) => Ok(None),
             Self::Loopback => Err("an emulator's credential reaches only loopback"),
-            Self::Https(proxies) if is_https(server) => Ok(Route(proxies.intercept(server))),
+            Self::Https(proxies) if is_https(server) => Ok(proxies.intercept(server)),
             Self::Https(_) => Err("a Google credential is sent only over HTTPS"),
         }
     }
@@ -81,9 +84,9 @@ impl Service<Uri> for Connector {
     }
 
     fn call(&mut self, server: Uri) -> Self::Future {
-        let route = self.0.route(&server);
+        let hop = self.0.proxy(&server).map(|proxy| Hop(proxy, self.1));
         Box::pin(async move {
-            let connecting = connect(route?, server);
+            let connecting = connect(hop?, server);
             tokio::time::timeout(CONNECT_TIMEOUT, connecting)
                 .await
                 .map_err(|_| format!("no connection within {CONNECT_TIMEOUT:?}"))?
@@ -91,19 +94,20 @@ impl Service<Uri> for Connector {
     }
 }
 
-async fn connect(mut route: Route, server: Uri) -> Result<MaybeHttpsStream<Link>, BoxError> {
+async fn connect(mut hop: Hop, server: Uri) -> Result<MaybeHttpsStream<Link>, BoxError> {
     if is_https(&server) {
-        HttpsConnector::from((route, tls::config(&[b"h2", b"http/1.1"])?)).call(server).await
+        let config = hop.1.config(&[b"h2", b"http/1.1"])?;
+        HttpsConnector::from((hop, config)).call(server).await
     } else {
-        Ok(MaybeHttpsStream::Http(route.call(server).await?))
+        Ok(MaybeHttpsStream::Http(hop.call(server).await?))
     }
 }
 
 /// Through this proxy, or direct.
 #[derive(Clone)]
-struct Route(Option<Intercept>);
+struct Hop(Option<Intercept>, Roots);
 
-impl Service<Uri> for Route {
+impl Service<Uri> for Hop {
     type Response = Link;
     type Error = BoxError;
     type Future = Connecting<Link>;
@@ -114,14 +118,14 @@ impl Service<Uri> for Route {
 
     fn call(&mut self, server: Uri) -> Self::Future {
         match self.0.clone() {
-            Some(proxy) => Box::pin(tunnel(proxy, server)),
+            Some(proxy) => Box::pin(tunnel(proxy, self.1, server)),
             None => Box::pin(async { Ok(MaybeHttpsStream::Http(tcp().call(server).await?)) }),
         }
     }
 }
 
-async fn tunnel(proxy: Intercept, server: Uri) -> Result<Link, BoxError> {
-    let to_proxy = HttpsConnector::from((tcp(), tls::config(&[])?));
+async fn tunnel(proxy: Intercept, roots: Roots, server: Uri) -> Result<Link, BoxError> {
+    let to_proxy = HttpsConnector::from((tcp(), roots.config(&[])?));
     let mut tunnel = Tunnel::new(proxy.uri().clone(), to_proxy);
     if let Some(credentials) = proxy.basic_auth() {
         tunnel = tunnel.with_auth(credentials.clone());
@@ -146,7 +150,7 @@ mod tests {
     use super::*;
 
     fn admits(reach: &Reach, server: &'static str) -> bool {
-        reach.route(&Uri::from_static(server)).is_ok()
+        reach.proxy(&Uri::from_static(server)).is_ok()
     }
 
     #[test]

@@ -1,22 +1,17 @@
 //! The proxy that `HTTPS_PROXY` and `NO_PROXY` describe.
 
-use std::env;
-
-use gmail_roles_core::{Failure, Result};
+use gmail_roles_core::{Environment, Failure, Result};
 use hyper::Uri;
 use hyper_util::client::proxy::matcher::Matcher;
 
-pub(crate) fn from_environment() -> Result<Matcher> {
+pub(crate) fn named_in(environment: &Environment) -> Result<Matcher> {
+    let variable = |name: &str| {
+        let values = [name, &name.to_ascii_lowercase()].map(|name| environment.get(name));
+        let mut texts =
+            values.into_iter().flatten().map(|it| it.to_string_lossy().trim().to_owned());
+        texts.find(|value| !value.is_empty()).unwrap_or_default()
+    };
     matcher(&variable("HTTPS_PROXY"), &variable("NO_PROXY"))
-}
-
-fn variable(name: &str) -> String {
-    [name, &name.to_ascii_lowercase()]
-        .into_iter()
-        .filter_map(env::var_os)
-        .map(|value| value.to_string_lossy().trim().to_owned())
-        .find(|value| !value.is_empty())
-        .unwrap_or_default()
 }
 
 /// hyper-util ignores a proxy that it cannot parse, which would send traffic round it.

@@ -1,27 +1,42 @@
 //! Which certificates are trusted. Reading them takes milliseconds, so it waits for the first
 //! HTTPS connection.
 
-use std::env;
 use std::sync::{Arc, LazyLock};
 
+use gmail_roles_core::Environment;
 use rustls::{ClientConfig, RootCertStore};
 
-static CONFIG: LazyLock<Result<ClientConfig, String>> = LazyLock::new(load);
+static NAMED: LazyLock<Result<ClientConfig, String>> = LazyLock::new(|| load(Roots::Named));
+static PLATFORM: LazyLock<Result<ClientConfig, String>> = LazyLock::new(|| load(Roots::Platform));
 
-/// A configuration that offers `protocols` by ALPN.
-pub(crate) fn config(protocols: &[&[u8]]) -> Result<ClientConfig, String> {
-    let mut config = CONFIG.clone()?;
-    config.alpn_protocols = protocols.iter().map(|name| name.to_vec()).collect();
-    Ok(config)
+/// Whose certificates are trusted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Roots {
+    /// Those in `SSL_CERT_FILE`.
+    Named,
+    Platform,
 }
 
-fn load() -> Result<ClientConfig, String> {
+impl Roots {
+    pub(crate) fn named_in(environment: &Environment) -> Self {
+        environment.get("SSL_CERT_FILE").map_or(Self::Platform, |_| Self::Named)
+    }
+
+    /// A configuration that offers `protocols` by ALPN.
+    pub(crate) fn config(self, protocols: &[&[u8]]) -> Result<ClientConfig, String> {
+        let mut config = if self == Self::Named { NAMED.clone() } else { PLATFORM.clone() }?;
+        config.alpn_protocols = protocols.iter().map(|name| name.to_vec()).collect();
+        Ok(config)
+    }
+}
+
+fn load(roots: Roots) -> Result<ClientConfig, String> {
     #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds anywhere")]
     let provider = Arc::new(rustls::crypto::ring::default_provider());
     let builder = ClientConfig::builder_with_provider(provider.clone())
         .with_safe_default_protocol_versions()
         .map_err(|error| error.to_string())?;
-    let builder = if env::var_os("SSL_CERT_FILE").is_some_and(|path| !path.is_empty()) {
+    let builder = if roots == Roots::Named {
         builder.with_root_certificates(named_roots()?)
     } else if let Ok(platform) = rustls_platform_verifier::Verifier::new(provider) {
         builder.dangerous().with_custom_certificate_verifier(Arc::new(platform))

@@ -1,6 +1,7 @@
 //! What each call costs in quota units, for Cloud projects made since May 2026.
 
-use crate::rest::{Depth, Read};
+use super::requests::Read;
+use crate::Depth;
 
 /// What one user may spend in a minute.
 pub const UNITS_PER_MINUTE: u32 = 6_000;
@@ -16,7 +17,7 @@ pub const DRAFT_WRITE: u32 = 10;
 pub const DRAFT_REPLACE: u32 = 15;
 pub const SEND: u32 = 100;
 
-pub(crate) fn of(read: &Read<'_>) -> u32 {
+pub(super) fn of(read: &Read<'_>) -> u32 {
     let surcharge = |depth| if depth >= Depth::Full { 3 } else { 1 };
     match *read {
         Read::Profile | Read::Labels | Read::Label(_) | Read::SendAs => 1,

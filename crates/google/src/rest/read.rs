@@ -1,184 +1,141 @@
-//! Every read that we make. Only checked ids enter a path; all else goes into the query string.
+//! The reads of the REST route. google-gmail1 has no gzip, timeout or size cap, so they are plain
+//! GET requests.
 
-use gmail_roles_core::{DraftId, LabelId, MessageId, ThreadId};
+use async_trait::async_trait;
+use bytes::Bytes;
+use gmail_roles_core::{Blob, DraftId, Exit, Failure, Label, LabelId, MessageId, Result, ThreadId};
+use gmail_roles_mime::PartBody;
+use hyper::header::AUTHORIZATION;
+use secrecy::{ExposeSecret, SecretString};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
-/// The most ids or records that Gmail returns at once.
-pub const PAGE_SIZE: usize = 500;
-
-const HEADERS: [&str; 8] =
-    ["From", "To", "Cc", "Bcc", "Subject", "Reply-To", "List-Unsubscribe", "Message-ID"];
-const MESSAGE_FIELDS: &str = "id,threadId,labelIds,internalDate,snippet";
-
-/// How much of a message to fetch.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Depth {
-    Labels,
-    Headers,
-    Full,
-    Raw,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Search {
-    pub query: String,
-    pub labels: Vec<LabelId>,
-    pub include_spam_trash: bool,
-    /// List threads instead of messages.
-    pub threads: bool,
-}
-
-impl Search {
-    pub fn everything() -> Self {
-        Self { include_spam_trash: true, ..Self::default() }
-    }
-
-    /// The matches that also have this label.
-    #[must_use]
-    pub fn and_label(&self, label: &LabelId) -> Self {
-        let mut narrower = self.clone();
-        if !narrower.labels.contains(label) {
-            narrower.labels.push(label.clone());
-        }
-        narrower.include_spam_trash |= label.is_bin();
-        narrower
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
-pub enum Read<'a> {
-    Profile,
+use super::requests::Read;
+use super::{Rest, price};
+use crate::retry::Setback;
+use crate::{
+    Depth, DraftPage, HistoryPage, IdPage, LabelTotals, Message, Profile, Reads, Repeat, Search,
     SendAs,
-    Labels,
-    Label(&'a LabelId),
-    Ids { search: &'a Search, page: Option<&'a str>, max: usize },
-    Message(&'a MessageId, Depth),
-    Attachment { message: &'a MessageId, token: &'a str },
-    Thread(&'a ThreadId, Depth),
-    Drafts { page: Option<&'a str> },
-    Draft(&'a DraftId, Depth),
-    History { since: u64, page: Option<&'a str> },
+};
+
+/// Gmail imports messages of up to 150 MiB, and base64 adds a third.
+const MAX_REPLY_BYTES: usize = 210 << 20;
+
+#[derive(Debug, Deserialize)]
+struct Thread {
+    #[serde(default)]
+    messages: Vec<Message>,
 }
 
-type Parameters = form_urlencoded::Serializer<'static, String>;
+#[derive(Debug, Deserialize)]
+struct WithMessage {
+    message: Message,
+}
 
-impl Read<'_> {
-    /// The path and query string below the API's root.
-    pub(crate) fn target(&self) -> String {
-        let mut query = Parameters::new(String::new());
-        let path = self.describe(&mut query);
-        query.append_pair("prettyPrint", "false");
-        format!("gmail/v1/users/me/{path}?{}", query.finish())
+#[derive(Debug, Deserialize)]
+struct LabelList {
+    #[serde(default)]
+    labels: Vec<Label>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct SendAsList {
+    #[serde(default)]
+    send_as: Vec<SendAs>,
+}
+
+#[async_trait(?Send)]
+impl Reads for Rest {
+    async fn profile(&self) -> Result<Profile> {
+        self.must_get(Read::Profile).await
     }
 
-    fn describe(&self, query: &mut Parameters) -> String {
-        match *self {
-            Self::Profile => "profile".into(),
-            Self::SendAs => "settings/sendAs".into(),
-            Self::Labels => {
-                query.append_pair("fields", "labels(id,name)");
-                "labels".into()
-            }
-            Self::Label(id) => format!("labels/{id}"),
-            Self::Ids { search, page, max } => {
-                paging(query, page, max);
-                searching(query, search).into()
-            }
-            Self::Message(id, depth) => {
-                let content = format(query, depth);
-                query.append_pair("fields", &format!("{MESSAGE_FIELDS}{content}"));
-                format!("messages/{id}")
-            }
-            Self::Attachment { message, token } => {
-                format!("messages/{message}/attachments/{}", path_segment(token))
-            }
-            Self::Thread(id, depth) => {
-                let content = format(query, depth);
-                query.append_pair("fields", &format!("id,messages({MESSAGE_FIELDS}{content})"));
-                format!("threads/{id}")
-            }
-            Self::Drafts { page } => {
-                paging(query, page, PAGE_SIZE);
-                "drafts".into()
-            }
-            Self::Draft(id, depth) => {
-                // Drafts take no list of headers.
-                query.append_pair("format", format_name(depth));
-                format!("drafts/{id}")
-            }
-            Self::History { since, page } => {
-                query.append_pair("startHistoryId", &since.to_string());
-                paging(query, page, PAGE_SIZE);
-                "history".into()
-            }
+    async fn senders(&self) -> Result<Vec<SendAs>> {
+        let listed: Option<SendAsList> = self.get(Read::SendAs).await?;
+        Ok(listed.map(|list| list.send_as).unwrap_or_default())
+    }
+
+    async fn labels(&self) -> Result<Vec<Label>> {
+        Ok(self.must_get::<LabelList>(Read::Labels).await?.labels)
+    }
+
+    async fn label_totals(&self, id: &LabelId) -> Result<Option<LabelTotals>> {
+        self.get(Read::Label(id)).await
+    }
+
+    async fn ids(&self, search: &Search, page: Option<&str>, max: usize) -> Result<IdPage> {
+        self.must_get(Read::Ids { search, page, max }).await
+    }
+
+    async fn message(&self, id: &MessageId, depth: Depth) -> Result<Option<Message>> {
+        self.get(Read::Message(id, depth)).await
+    }
+
+    async fn attachment(&self, message: &MessageId, token: &str) -> Result<Option<Blob>> {
+        let body: Option<PartBody> = self.get(Read::Attachment { message, token }).await?;
+        Ok(body.map(|body| body.data.unwrap_or_default()))
+    }
+
+    async fn thread(&self, id: &ThreadId, depth: Depth) -> Result<Option<Vec<Message>>> {
+        Ok(self.get::<Thread>(Read::Thread(id, depth)).await?.map(|thread| thread.messages))
+    }
+
+    async fn drafts(&self, page: Option<&str>) -> Result<DraftPage> {
+        self.must_get(Read::Drafts { page }).await
+    }
+
+    async fn draft(&self, id: &DraftId, depth: Depth) -> Result<Option<Message>> {
+        Ok(self.get::<WithMessage>(Read::Draft(id, depth)).await?.map(|draft| draft.message))
+    }
+
+    async fn history(&self, since: u64, page: Option<&str>) -> Result<Option<HistoryPage>> {
+        self.get(Read::History { since, page }).await
+    }
+}
+
+impl Rest {
+    async fn must_get<T: DeserializeOwned>(&self, read: Read<'_>) -> Result<T> {
+        let missing = || {
+            Failure::not_found(
+                "Gmail has no such mailbox or label. The owner can run `gmail-roles doctor`.",
+            )
+        };
+        self.get(read).await?.ok_or_else(missing)
+    }
+
+    /// `None` when Gmail has no such thing.
+    async fn get<T: DeserializeOwned>(&self, read: Read<'_>) -> Result<Option<T>> {
+        let url = format!("{}{}", self.0.link.tokens.endpoints().api_root(), read.target());
+        let watch = || self.0.may_read();
+        let attempt = async |token: &SecretString| self.fetch(&url, token).await;
+        match self.0.persist(Repeat::Safe, price::of(&read), &watch, attempt).await {
+            Ok(reply) => Ok(Some(reply)),
+            Err(error) if error.failure.exit == Exit::NotFound => Ok(None),
+            Err(error) => Err(error.failure),
         }
     }
-}
 
-fn paging(query: &mut Parameters, page: Option<&str>, max: usize) {
-    query.append_pair("maxResults", &max.clamp(1, PAGE_SIZE).to_string());
-    query.extend_pairs(page.map(|token| ("pageToken", token)));
-}
-
-/// Returns the collection. The estimate is in the mask so that no match is not an empty body.
-fn searching(query: &mut Parameters, search: &Search) -> &'static str {
-    if !search.query.is_empty() {
-        query.append_pair("q", &search.query);
-    }
-    query.extend_pairs(search.labels.iter().map(|label| ("labelIds", label.as_str())));
-    if search.include_spam_trash {
-        query.append_pair("includeSpamTrash", "true");
-    }
-    if search.threads {
-        query.append_pair("fields", "threads(id),nextPageToken,resultSizeEstimate");
-        return "threads";
-    }
-    "messages"
-}
-
-fn format_name(depth: Depth) -> &'static str {
-    match depth {
-        Depth::Labels => "minimal",
-        Depth::Headers => "metadata",
-        Depth::Full => "full",
-        Depth::Raw => "raw",
-    }
-}
-
-/// Returns what the field mask must add.
-fn format(query: &mut Parameters, depth: Depth) -> &'static str {
-    query.append_pair("format", format_name(depth));
-    match depth {
-        Depth::Labels => "",
-        Depth::Headers => {
-            query.extend_pairs(HEADERS.map(|name| ("metadataHeaders", name)));
-            ",payload"
+    async fn fetch<T: DeserializeOwned>(
+        &self,
+        url: &str,
+        token: &SecretString,
+    ) -> Result<T, Setback> {
+        let request = hyper::Request::get(url)
+            .header(AUTHORIZATION, format!("Bearer {}", token.expose_secret()))
+            .body(Bytes::new())
+            .map_err(|_| {
+                Setback::Final(Failure::too_large("The request is too long for a URL. Shorten it."))
+            })?;
+        let client = self.0.link.tokens.client();
+        let reply = crate::net::fetch(client, request, self.0.silence, MAX_REPLY_BYTES).await?;
+        if !reply.status().is_success() {
+            let body = serde_json::from_slice(reply.body()).unwrap_or_default();
+            return Err(Setback::of_reply(reply.status().as_u16(), reply.headers(), &body));
         }
-        Depth::Full => ",payload",
-        Depth::Raw => ",raw",
-    }
-}
-
-/// Attachment tokens are too long for an id type, and Gmail promises nothing of their alphabet.
-fn path_segment(token: &str) -> String {
-    if token.bytes().all(|byte| byte == b'.') {
-        return "-".into();
-    }
-    form_urlencoded::byte_serialize(token.as_bytes()).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn an_attachment_token_stays_one_path_segment() {
-        let message = "abc".parse().unwrap();
-        for token in ["", "..", "../../labels", "a/b?x#y", "%2e%2e", "..\\x"] {
-            let target = Read::Attachment { message: &message, token }.target();
-            let (path, query) = target.split_once('?').unwrap();
-            let segment = path.strip_prefix("gmail/v1/users/me/messages/abc/attachments/").unwrap();
-            assert!(!segment.contains(['/', '\\', '#']) && !["", ".", ".."].contains(&segment));
-            assert_eq!(query, "prettyPrint=false");
-        }
+        // An empty list can come as 204. The parser's own message may quote mail, so it is dropped.
+        let body: &[u8] = if reply.status() == 204 { b"{}" } else { reply.body() };
+        serde_json::from_slice(body)
+            .map_err(|_| Setback::Broken("its reply was cut off or malformed".into()))
     }
 }

@@ -4,16 +4,18 @@ use std::panic::AssertUnwindSafe;
 use std::time::Duration;
 
 use futures_util::FutureExt;
-use gmail_roles_core::{Failure, Result};
+use gmail_roles_core::{Failure, LabelId, MessageId, Result};
 use google_gmail1::common::{Response, Retry};
 use google_gmail1::{Delegate, Error};
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::Value;
 
+use super::{Rest, api};
 use crate::net::{Connector, Fault, USER_AGENT};
-use crate::rest::setback::Setback;
-use crate::rest::{CallError, Gmail, Repeat};
+use crate::retry::Setback;
+use crate::{CallError, Repeat};
 
+/// The typed calls of google-gmail1.
 pub type Hub = google_gmail1::Gmail<Connector>;
 pub type HubResult<T> = google_gmail1::Result<T>;
 
@@ -23,6 +25,7 @@ pub const ME: &str = "me";
 /// The library reports no progress, so an upload is given time for an uplink this slow.
 const SLOWEST_BYTES_PER_SECOND: usize = 64 << 10;
 
+/// How a write may be repeated, what it costs, and how much it uploads.
 #[derive(Clone, Copy, Debug)]
 pub struct Write {
     pub repeat: Repeat,
@@ -31,6 +34,7 @@ pub struct Write {
 }
 
 impl Write {
+    /// For a small call that is harmless to make twice.
     pub fn repeatable(units: u32) -> Self {
         Self { repeat: Repeat::Safe, units, upload_bytes: 0 }
     }
@@ -49,7 +53,7 @@ impl Delegate for Recorder {
     }
 }
 
-impl Gmail {
+impl Rest {
     /// `watch` is asked before each try. `call` must pass the recorder as its delegate.
     pub async fn write<T>(
         &self,
@@ -63,25 +67,45 @@ impl Gmail {
             let (hub, mut recorder) = (self.hub(token), Recorder::default());
             // The library panics on a resumable reply without a Location.
             let guarded = AssertUnwindSafe(call(&hub, &mut recorder)).catch_unwind();
-            match tokio::time::timeout(self.silence + upload_time, guarded).await {
+            match tokio::time::timeout(self.0.silence + upload_time, guarded).await {
                 Ok(Ok(Ok(reply))) => Ok(reply),
                 Ok(Ok(Err(error))) => Err(recorder.0.unwrap_or_else(|| setback(&error))),
                 Ok(Err(_)) => Err(Fault::Dropped.into()),
                 Err(_) => Err(Fault::Silent.into()),
             }
         };
-        self.persist(write.repeat, write.units, watch, attempt).await
+        self.0.persist(write.repeat, write.units, watch, attempt).await
     }
 
     /// A fixed token makes the library's default scopes moot. Uploads use a root of their own.
     fn hub(&self, token: &SecretString) -> Hub {
-        let tokens = &self.link.tokens;
+        let tokens = &self.0.link.tokens;
         let mut hub = Hub::new(tokens.client().clone(), token.expose_secret().to_owned());
         hub.base_url(tokens.endpoints().api_root().to_owned());
         hub.root_url(tokens.endpoints().api_root().to_owned());
         // This client does not unpack gzip, which Google offers only to agents that name it.
         hub.user_agent(USER_AGENT.replace(" (gzip)", ""));
         hub
+    }
+}
+
+/// The body of a call that changes one message's labels.
+pub fn relabel_one(add: &[LabelId], remove: &[LabelId]) -> api::ModifyMessageRequest {
+    let names = |labels: &[LabelId]| {
+        (!labels.is_empty()).then(|| labels.iter().map(ToString::to_string).collect())
+    };
+    api::ModifyMessageRequest { add_label_ids: names(add), remove_label_ids: names(remove) }
+}
+
+/// The body of a call that changes the labels of many.
+pub fn relabel_many<'a>(
+    ids: impl Iterator<Item = &'a MessageId>,
+    change: &api::ModifyMessageRequest,
+) -> api::BatchModifyMessagesRequest {
+    api::BatchModifyMessagesRequest {
+        ids: Some(ids.map(ToString::to_string).collect()),
+        add_label_ids: change.add_label_ids.clone(),
+        remove_label_ids: change.remove_label_ids.clone(),
     }
 }
 

@@ -12,7 +12,11 @@ async fn each_role_takes_only_a_credential_of_its_own_scope() {
         for held in Role::ALL {
             let outcome = Home::with(role, &emulator.credential(&[held.scope()])).token().await;
             let reason = outcome.err().map(|failure| failure.reason);
-            assert_eq!(reason, (held != role).then(|| "scope_mismatch".into()), "{role}, {held}");
+            assert_eq!(
+                reason,
+                (held != role).then_some(gmail_roles_core::Reason::ScopeMismatch),
+                "{role}, {held}"
+            );
         }
     }
     assert!(emulator.requests().iter().all(|request| request.method == "token"));
@@ -25,7 +29,7 @@ async fn a_dead_login_names_its_command_and_keeps_its_file() {
     let before = home.read();
     emulator.inject(FaultKind::DeadRefreshToken);
     let failure = home.token().await.unwrap_err();
-    assert_eq!((failure.exit, &*failure.reason), (Exit::Credential, "credential"));
+    assert_eq!((failure.exit, failure.reason.as_str()), (Exit::Credential, "credential"));
     assert!(failure.message.contains("`gmail-roles login --role admin --account work`"));
     emulator.clear_faults();
     home.token().await.unwrap();

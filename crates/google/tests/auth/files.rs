@@ -23,7 +23,7 @@ fn with(field: &str, value: Value) -> String {
 
 fn assert_refused(home: &Home, cause: &str) {
     let failure = home.open().unwrap_err();
-    assert_eq!((failure.exit, &*failure.reason), (Exit::Credential, "credential"));
+    assert_eq!((failure.exit, failure.reason.as_str()), (Exit::Credential, "credential"));
     let message = failure.message;
     assert!(message.contains(cause) && message.contains(LOGIN), "{cause}: {message}");
     assert!(!message.contains("hunter2"), "{message}");

@@ -10,7 +10,7 @@ mod sharing;
 use std::fs;
 use std::time::Duration;
 
-use gmail_roles_core::{Name, Result, Role};
+use gmail_roles_core::{Environment, Name, Result, Role};
 use gmail_roles_google::auth::{Slot, TokenSource};
 use gmail_roles_storage::{StateFolder, write_private};
 use secrecy::ExposeSecret;
@@ -29,7 +29,15 @@ impl Home {
     fn empty(role: Role) -> Self {
         let folder = TempDir::new().unwrap();
         let account: Name = "work".parse().unwrap();
-        Self { slot: Slot::new(&StateFolder::at(folder.path()), &account, role), _folder: folder }
+        Self {
+            slot: Slot::new(
+                &StateFolder::at(folder.path()),
+                &account,
+                role,
+                &Environment::default(),
+            ),
+            _folder: folder,
+        }
     }
 
     fn with(role: Role, credential: &Value) -> Self {
@@ -47,7 +55,7 @@ impl Home {
     }
 
     fn open(&self) -> Result<TokenSource> {
-        TokenSource::open(&self.slot.state, &self.slot.account, self.slot.role)
+        TokenSource::open(self.slot.clone())
     }
 
     /// As a new process would get it.

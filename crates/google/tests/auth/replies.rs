@@ -27,7 +27,10 @@ async fn a_reply_without_scope_is_judged_by_tokeninfo() {
         let replies = [good_but(&json!({"scope": null})), Reply::Json(200, info)];
         let (script, home) = Script::start(replies).await;
         let outcome = home.token().await.map_err(|failure| failure.reason);
-        assert_eq!(outcome, if passes { Ok("a".into()) } else { Err("scope_mismatch".into()) });
+        assert_eq!(
+            outcome,
+            if passes { Ok("a".into()) } else { Err(gmail_roles_core::Reason::ScopeMismatch) }
+        );
         assert_eq!(script.requests()[1], "/tokeninfo ");
         assert_eq!(home.slot.token_cache().exists(), passes);
     }
@@ -39,7 +42,7 @@ async fn a_credential_that_widens_later_is_refused_then() {
     let (_, home) = Script::start([good_but(&json!({"expires_in": 0})), good_but(&wide)]).await;
     let session = home.open().unwrap();
     assert_eq!(token_of(&session).await.unwrap(), "a");
-    assert_eq!(&*token_of(&session).await.unwrap_err().reason, "scope_mismatch");
+    assert_eq!(token_of(&session).await.unwrap_err().reason.as_str(), "scope_mismatch");
 }
 
 #[tokio::test]

@@ -91,7 +91,7 @@ async fn a_cached_token_serves_no_other_credential_or_role() {
     fs::copy(home.slot.path(), admin.path()).unwrap();
     fs::copy(home.slot.token_cache(), admin.token_cache()).unwrap();
     home.slot = admin;
-    assert_eq!(&*home.token().await.unwrap_err().reason, "scope_mismatch");
+    assert_eq!(home.token().await.unwrap_err().reason.as_str(), "scope_mismatch");
 }
 
 #[tokio::test]

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use flate2::write::GzEncoder;
+use gmail_roles_core::Environment;
 use gmail_roles_google::net::{Endpoints, Fault, USER_AGENT, client, fetch};
 use hyper::{Request, Response};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
@@ -18,7 +19,7 @@ const BRIEF: Duration = Duration::from_millis(500);
 type Outcome = Result<Response<Vec<u8>>, Fault>;
 
 async fn post(url: &str, body: Vec<u8>, silence: Duration) -> Outcome {
-    let client = client(&Endpoints::emulator(url, url).unwrap()).unwrap();
+    let client = client(&Endpoints::emulator(url, url).unwrap(), &Environment::default()).unwrap();
     fetch(&client, Request::post(url).body(Bytes::from(body)).unwrap(), silence, LIMIT).await
 }
 

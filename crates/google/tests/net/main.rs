@@ -1,5 +1,5 @@
 //! The endpoint guard as a pure function, and the client against servers on loopback.
-#![allow(clippy::unwrap_used, clippy::panic)]
+#![allow(clippy::unwrap_used, clippy::panic, clippy::disallowed_methods)]
 
 mod endpoints;
 mod fetch;

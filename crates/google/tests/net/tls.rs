@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex};
 use std::{env, fs};
 
 use bytes::Bytes;
+use gmail_roles_core::Environment;
 use gmail_roles_google::net::{Endpoints, client, fetch};
 use hyper::service::service_fn;
 use hyper::{Request, Response};
@@ -126,7 +127,9 @@ async fn act_as_child(url: &str) {
         None => Endpoints::google(),
     };
     let request = Request::get(url).body(Bytes::new()).unwrap();
-    match fetch(&client(&endpoints).unwrap(), request, PATIENT, 1000).await {
+    match fetch(&client(&endpoints, &Environment::of_process()).unwrap(), request, PATIENT, 1000)
+        .await
+    {
         Ok(reply) => eprint!("{}", String::from_utf8_lossy(reply.body())),
         Err(fault) => eprint!("{fault}"),
     }

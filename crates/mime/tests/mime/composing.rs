@@ -140,9 +140,9 @@ fn attached_mail_keeps_its_bytes_and_is_never_an_encoded_message_part() {
 fn gmails_limits_are_checked_after_encoding() {
     let to = |count| Draft { cc: vec![address("c@example.com"); count], ..note("") }.build();
     assert!(to(MAX_RECIPIENTS - 1).is_ok());
-    assert_eq!(&*to(MAX_RECIPIENTS).unwrap_err().reason, "too_large");
+    assert_eq!(to(MAX_RECIPIENTS).unwrap_err().reason.as_str(), "too_large");
     let with =
         |size| Draft { attachments: vec![file("a", "", &vec![0; size])], ..note("") }.build();
     assert!(with(25 << 20).is_ok());
-    assert_eq!(&*with(26 << 20).unwrap_err().reason, "too_large");
+    assert_eq!(with(26 << 20).unwrap_err().reason.as_str(), "too_large");
 }

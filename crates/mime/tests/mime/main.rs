@@ -1,5 +1,5 @@
 //! MIME in and out, through the crate's public API.
-#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
+#![allow(clippy::disallowed_methods, clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
 mod addresses;
 mod answering;

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use gmail_roles_core::text::printable;
-use gmail_roles_core::{Failure, Result};
+use gmail_roles_core::{Environment, Failure, Result};
 use rustix::process::geteuid;
 
 use crate::Confinement;
@@ -32,6 +32,7 @@ pub(crate) struct Sandbox {
     options: Vec<OsString>,
     command: Vec<OsString>,
     socket: PathBuf,
+    environment: Environment,
     placeholders: Vec<Placeholder>,
 }
 
@@ -44,7 +45,7 @@ impl Sandbox {
         }
         let survey = survey(&confinement, program)?;
         let mut layout = Layout::of(&survey)?;
-        let launcher = launcher(&layout)?;
+        let launcher = launcher(&layout, &confinement.environment)?;
         let state = survey.state.first().map(|state| state.route.real.as_path());
         if let Some((state, _)) = layout.mounts().find(|(path, _)| Some(*path) == state) {
             // A login may fill it later, and only what exists can be covered.
@@ -60,6 +61,7 @@ impl Sandbox {
             command: confinement.command.clone(),
             socket: Path::new(SOCKET_FOLDER)
                 .join(confinement.socket.file_name().unwrap_or_default()),
+            environment: confinement.environment.clone(),
             placeholders,
         };
         let mut trial = sandbox.try_out(program);
@@ -102,23 +104,30 @@ impl Sandbox {
     }
 }
 
-fn launcher(layout: &Layout) -> Result<Vec<OsString>> {
+fn launcher(layout: &Layout, environment: &Environment) -> Result<Vec<OsString>> {
     let mut launcher = Vec::new();
     if Process::current().is_some_and(|current| current.nesting() > 0) {
         // bubblewrap looks for its child in /proc, which here belongs to an outer sandbox. In a
         // namespace of its own the child is number 2, and that sandbox's command is always there.
-        launcher.push(find_tool("setpriv", "util-linux", layout)?);
+        launcher.push(find_tool("setpriv", "util-linux", layout, environment)?);
         launcher.extend(["--pdeathsig", "KILL"].map(OsString::from));
-        launcher.push(find_tool("unshare", "util-linux", layout)?);
+        launcher.push(find_tool("unshare", "util-linux", layout, environment)?);
         launcher.extend(["--map-current-user", "--pid", "--kill-child"].map(OsString::from));
     }
-    launcher.push(find_tool("bwrap", "bubblewrap", layout)?);
+    launcher.push(find_tool("bwrap", "bubblewrap", layout, environment)?);
     Ok(launcher)
 }
 
 /// Skips the folders on `PATH` in which an earlier agent could have left a program of that name.
-fn find_tool(name: &str, package: &str, layout: &Layout) -> Result<OsString> {
-    let routes = search_path().into_iter().filter_map(|folder| Route::to(&folder.join(name)).ok());
+fn find_tool(
+    name: &str,
+    package: &str,
+    layout: &Layout,
+    environment: &Environment,
+) -> Result<OsString> {
+    let routes = search_path(environment)
+        .into_iter()
+        .filter_map(|folder| Route::to(&folder.join(name)).ok());
     let mut trusted = routes.filter(|route| !route.stops().any(|stop| layout.is_writable(stop)));
     let found = trusted.find(|route| is_executable(&route.real)).map(|route| route.real.into());
     found.ok_or_else(|| {

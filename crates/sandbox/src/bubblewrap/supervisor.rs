@@ -38,7 +38,13 @@ struct Ending {
 impl Sandbox {
     pub(crate) async fn run(mut self, env: Vec<(String, String)>) -> Result<u8> {
         let mut command = self.command_line();
-        set_environment(&mut command, env, Path::new(EXECUTABLES), &self.socket)?;
+        set_environment(
+            &mut command,
+            &self.environment,
+            env,
+            Path::new(EXECUTABLES),
+            &self.socket,
+        )?;
         command.env_remove("TMP").env_remove("TEMP");
         // They stay behind unless every process of the sandbox is known to be gone.
         let placeholders = ManuallyDrop::new(mem::take(&mut self.placeholders));

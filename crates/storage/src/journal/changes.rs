@@ -1,22 +1,13 @@
 //! What an operation did to each message.
 
+use gmail_roles_core::result::ChangeStatus;
 use gmail_roles_core::{LabelId, MessageId, Result};
 use rusqlite::{ToSql, params};
-use serde::{Deserialize, Serialize};
 
-use crate::database::{Json, Store, Text};
+use crate::database::{Database, Json, Text};
 use crate::journal::{Journal, Op};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Standing {
-    /// Written before the call; Gmail may or may not have made the change.
-    Planned,
-    Done,
-    NotDone,
-    Undone,
-}
-
+/// What an operation did, or was about to do, to one message's labels.
 #[derive(Clone, Debug)]
 pub struct LabelChange {
     pub id: MessageId,
@@ -28,10 +19,11 @@ pub struct LabelChange {
     pub after: Option<Vec<LabelId>>,
     /// The history id of the change where `after` is known, else one from before it.
     pub at: u64,
-    pub standing: Standing,
+    pub status: ChangeStatus,
 }
 
 impl LabelChange {
+    /// Whether the message was as wanted already.
     pub fn is_empty(&self) -> bool {
         self.added.is_empty() && self.removed.is_empty()
     }
@@ -40,13 +32,15 @@ impl LabelChange {
 impl Journal {
     /// Durable before Gmail is called.
     pub fn expect_changes(&self, op: Op, changes: &[LabelChange]) -> Result<()> {
-        self.store.transact(|| put(&self.store, op, changes))
+        self.database.transact(|| put(&self.database, op, changes))
     }
 
+    /// Records what came of expected changes.
     pub fn settle_changes(&self, op: Op, changes: &[LabelChange]) -> Result<()> {
-        self.afterwards(|store| put(store, op, changes))
+        self.afterwards(|database| put(database, op, changes))
     }
 
+    /// All changes of one operation.
     pub fn changes(&self, op: Op) -> Result<Vec<LabelChange>> {
         self.changes_where("op = ?", op.0)
     }
@@ -60,37 +54,38 @@ impl Journal {
         let sql = format!(
             "SELECT message, added, removed, labels_after, history_id, json_quote(standing) FROM changes WHERE {test}"
         );
-        self.store.rows(&sql, [value], |row| {
+        self.database.rows(&sql, [value], |row| {
             Ok(LabelChange {
                 id: row.get::<_, Text<_>>(0)?.0,
                 added: row.get::<_, Json<_>>(1)?.0,
                 removed: row.get::<_, Json<_>>(2)?.0,
                 after: row.get::<_, Json<_>>(3)?.0,
                 at: row.get(4)?,
-                standing: row.get::<_, Json<_>>(5)?.0,
+                status: row.get::<_, Json<_>>(5)?.0,
             })
         })
     }
 
+    /// So that no later undo takes them back again.
     pub fn mark_changes_undone(&self, changes: &[(Op, &MessageId)]) -> Result<()> {
         let sql = "UPDATE changes SET standing = 'undone' WHERE op = ? AND message = ?";
-        self.store.transact(|| {
+        self.database.transact(|| {
             changes.iter().try_for_each(|(op, id)| {
-                self.store.execute(sql, params![op.0, id.as_str()]).map(drop)
+                self.database.execute(sql, params![op.0, id.as_str()]).map(drop)
             })
         })
     }
 }
 
-fn put(store: &Store, op: Op, changes: &[LabelChange]) -> Result<()> {
+fn put(database: &Database, op: Op, changes: &[LabelChange]) -> Result<()> {
     // An undo may have overtaken the operation's own confirmation.
     let sql = "INSERT INTO changes VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7 ->> '$')
                ON CONFLICT DO UPDATE SET added = ?3, removed = ?4, labels_after = ?5, history_id = ?6, standing = ?7 ->> '$'
                WHERE standing != 'undone'";
     changes.iter().try_for_each(|change| {
-        let LabelChange { id, added, removed, after, at, standing } = change;
+        let LabelChange { id, added, removed, after, at, status } = change;
         let values =
-            params![op.0, id.as_str(), Json(added), Json(removed), Json(after), at, Json(standing)];
-        store.execute(sql, values).map(drop)
+            params![op.0, id.as_str(), Json(added), Json(removed), Json(after), at, Json(status)];
+        database.execute(sql, values).map(drop)
     })
 }

@@ -3,14 +3,15 @@
 use std::fmt;
 use std::str::FromStr;
 
-use gmail_roles_core::{Address, DraftId, Exit, Failure, Label, Name, Result, Role};
+use gmail_roles_core::result::{Detail, Status};
+use gmail_roles_core::{Failure, Name, Result, Role};
 use jiff::Timestamp;
 use rusqlite::{ToSql, params};
-use serde::{Deserialize, Serialize};
 
 use crate::database::{Json, Text};
 use crate::journal::{Journal, now};
 
+/// The id of an entry, such as `op-12`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Op(pub(crate) i64);
 
@@ -30,6 +31,7 @@ impl FromStr for Op {
 }
 
 impl Op {
+    /// For an entry that is absent, or not the caller's to see.
     pub fn unknown() -> Failure {
         Failure::not_found("There is no such operation. `gmail-roles log` lists them.")
     }
@@ -43,6 +45,7 @@ pub struct Actor {
     pub grant: Option<GrantRef>,
 }
 
+/// A grant, as far as the journal names it.
 #[derive(Clone, Debug)]
 pub struct GrantRef {
     pub id: String,
@@ -51,70 +54,7 @@ pub struct GrantRef {
     pub lineage: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Status {
-    /// Still running, or killed.
-    Started,
-    Ok,
-    Partial,
-    Refused,
-    Error,
-    OutcomeUnknown,
-}
-
-impl Status {
-    pub fn of(failure: Option<&Failure>) -> Self {
-        match failure.map(|failure| failure.exit) {
-            None => Self::Ok,
-            Some(Exit::Partial) => Self::Partial,
-            Some(Exit::Refused) => Self::Refused,
-            Some(Exit::OutcomeUnknown) => Self::OutcomeUnknown,
-            Some(_) => Self::Error,
-        }
-    }
-}
-
-/// What an operation was about. Never a mail's body.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Detail {
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub add_labels: Vec<String>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub remove_labels: Vec<String>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub to: Vec<Address>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub cc: Vec<Address>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub bcc: Vec<Address>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub subject: Option<String>,
-    /// The label that was renamed or deleted, as it was.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub label: Option<Label>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub new_name: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub draft_id: Option<DraftId>,
-    /// The draft's message before the operation.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub replaced_id: Option<String>,
-    /// The message, label, request or item that it made or acted on.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub id: Option<String>,
-    /// The other agent or grant.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub peer: Option<String>,
-    /// A dry run, a replay, or a label that was there already.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub nothing_changed: bool,
-    /// Why it failed.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub reason: Option<String>,
-}
-
+/// One operation.
 #[derive(Clone, Debug)]
 pub struct Entry {
     pub op: Op,
@@ -128,6 +68,7 @@ pub struct Entry {
     pub undone: bool,
 }
 
+/// Which entries; every field that is set must hold.
 #[derive(Debug, Default)]
 pub struct Filter {
     pub op: Option<Op>,
@@ -142,6 +83,7 @@ pub struct Filter {
 }
 
 impl Journal {
+    /// Adds an entry.
     pub fn record(
         &self,
         actor: &Actor,
@@ -151,7 +93,7 @@ impl Journal {
         detail: &Detail,
     ) -> Result<Op> {
         let grant = actor.grant.as_ref();
-        let op = self.store.write(|db| {
+        let op = self.database.write(|db| {
             db.prepare_cached(
                 "INSERT INTO operations
                  (time, account, role, grant_id, grant_name, lineage, command, status, count, detail)
@@ -173,26 +115,52 @@ impl Journal {
         op.map(Op)
     }
 
+    /// Records how an operation ended.
     pub fn finish(&self, op: Op, status: Status, count: usize, detail: &Detail) -> Result<()> {
+        self.afterwards(|_| self.update(op, status, count, detail))
+    }
+
+    /// Makes the entry of a call the entry of its write. False if the journal has been replaced
+    /// since the call began.
+    pub(super) fn describe_write(
+        &self,
+        op: Op,
+        actor: &Actor,
+        count: usize,
+        detail: &Detail,
+    ) -> Result<bool> {
+        let sql = "UPDATE operations SET count = ?, detail = ?
+                   WHERE op = ? AND grant_id = ? AND status = 'started'";
+        let grant = actor.grant.as_ref().map(|grant| &grant.id);
+        Ok(self.database.execute(sql, params![count, Json(detail), op.0, grant])? == 1)
+    }
+
+    pub(super) fn update(
+        &self,
+        op: Op,
+        status: Status,
+        count: usize,
+        detail: &Detail,
+    ) -> Result<()> {
         let sql = "UPDATE operations SET status = ? ->> '$', count = ?, detail = ? WHERE op = ?";
-        self.afterwards(|store| {
-            store.execute(sql, params![Json(status), count, Json(detail), op.0])
-        })
-        .map(drop)
+        self.database.execute(sql, params![Json(status), count, Json(detail), op.0]).map(drop)
     }
 
+    /// For a renaming or an update of a draft, which have no changes of labels to mark.
     pub fn mark_undone(&self, op: Op) -> Result<()> {
-        self.store.execute("UPDATE operations SET undone = 1 WHERE op = ?", [op.0]).map(drop)
+        self.database.execute("UPDATE operations SET undone = 1 WHERE op = ?", [op.0]).map(drop)
     }
 
+    /// Keeps what `draft-update` overwrites, for undo.
     pub fn keep_replaced_draft(&self, op: Op, raw: &[u8]) -> Result<()> {
-        self.store
+        self.database
             .execute("INSERT OR IGNORE INTO replaced_drafts VALUES (?, ?)", params![op.0, raw])
             .map(drop)
     }
 
+    /// What that update overwrote.
     pub fn replaced_draft(&self, op: Op) -> Result<Option<Vec<u8>>> {
-        self.store.value("SELECT raw FROM replaced_drafts WHERE op = ?", [op.0])
+        self.database.value("SELECT raw FROM replaced_drafts WHERE op = ?", [op.0])
     }
 
     /// The lineage of the grant with this id, else of the latest with this name. It serves for
@@ -202,7 +170,7 @@ impl Journal {
                    WHERE instr('/' || lineage, '/' || ?1 || '/') OR grant_name = ?1
                       OR substr(grant_name, 1, length(?1) + 1) = ?1 || '/'
                    ORDER BY op DESC LIMIT 1";
-        let found = self.store.rows(sql, [grant], |row| row.get::<_, String>(0))?.pop();
+        let found = self.database.rows(sql, [grant], |row| row.get::<_, String>(0))?.pop();
         Ok(found.map(|lineage| {
             let ids: Vec<_> = lineage.split_inclusive('/').collect();
             let by_id = ids.iter().position(|id| id.strip_suffix('/') == Some(grant));
@@ -235,7 +203,7 @@ impl Journal {
             std::iter::once("true").chain(tests).collect::<Vec<_>>().join(" AND "),
             filter.newest.map_or(-1, i64::from),
         );
-        let mut entries = self.store.rows(&sql, &*values, entry)?;
+        let mut entries = self.database.rows(&sql, &*values, entry)?;
         entries.reverse();
         Ok(entries)
     }

@@ -2,30 +2,53 @@
 //! unless Gmail surely did nothing.
 
 use std::fs::File;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use gmail_roles_core::result::Reply;
-use gmail_roles_core::{Exit, Failure, Result};
+use gmail_roles_core::result::Committed;
+use gmail_roles_core::{Failure, Reason, Result};
 use rusqlite::params;
 
 use crate::database::Json;
 use crate::journal::{Actor, Journal, Op, now};
-use crate::{digest, lock_file};
+use crate::{OrLog, digest, lock_file, remove_if_there};
 
 const LIFETIME_MS: i64 = 30 * 86_400_000;
 const MAX_KEY_BYTES: usize = 256;
 const POLL: Duration = Duration::from_millis(20);
 
+/// What a key turned out to be.
 pub enum Claim {
     Fresh(Key),
-    Replay(Reply),
+    Replay(Box<Committed>),
 }
 
 /// An unused key. Others who bring it wait until this is dropped, or its process dies.
 pub struct Key {
     digest: String,
     inputs: String,
-    _lock: File,
+    _lock: KeyLock,
+}
+
+/// Each key has a lock file of its own, which goes with the lock so that they do not pile up.
+struct KeyLock {
+    path: PathBuf,
+    _file: File,
+}
+
+impl KeyLock {
+    /// `None` while another holds it, and if that one removed the file that we then locked.
+    fn take(path: &Path) -> std::io::Result<Option<Self>> {
+        let Some(file) = lock_file(path)? else { return Ok(None) };
+        Ok((file.metadata()?.nlink() > 0).then(|| Self { path: path.to_owned(), _file: file }))
+    }
+}
+
+impl Drop for KeyLock {
+    fn drop(&mut self) {
+        remove_if_there(&self.path).or_log("remove the lock file of a key");
+    }
 }
 
 impl Journal {
@@ -40,17 +63,16 @@ impl Journal {
         let key = digest(format!("{}\n{grant}\n{key}", actor.account).as_bytes());
         let key = Key { _lock: self.lock(&key).await?, digest: key, inputs: digest(inputs) };
         let sql = "SELECT inputs, op, result FROM keys WHERE key = ? AND time > ?";
-        let earlier = self.store.rows(sql, params![key.digest, now() - LIFETIME_MS], |row| {
+        let earlier = self.database.rows(sql, params![key.digest, now() - LIFETIME_MS], |row| {
             Ok((row.get::<_, String>(0)?, Op(row.get(1)?), row.get::<_, Option<Json<_>>>(2)?))
         })?;
         match earlier.into_iter().next() {
             None => Ok(Claim::Fresh(key)),
             Some((inputs, op, _)) if inputs != key.inputs => Err(Failure::new(
-                Exit::Usage,
-                "key_conflict",
+                Reason::KeyConflict,
                 format!("This idempotency key was used for other inputs ({op}). Nothing was done; give each message its own key."),
             )),
-            Some((_, _, Some(Json(fields)))) => Ok(Claim::Replay(Reply { fields, shortfall: None }.with("replayed", true))),
+            Some((_, _, Some(Json(first)))) => Ok(Claim::Replay(Box::new(Committed { replayed: true, ..first }))),
             Some((_, op, None)) => Err(Failure::outcome_unknown(
                 "An earlier call with this idempotency key was handed to Gmail and its outcome is unknown, so \
                  nothing was repeated. Look for the message with `list in:sent --after 1d`, or `drafts`; if it \
@@ -60,11 +82,10 @@ impl Journal {
         }
     }
 
-    /// Keys share 256 lock files, so that the files do not pile up.
-    async fn lock(&self, digest: &str) -> Result<File> {
-        let path = self.state.lock(&format!("key-{digest:.2}"));
+    async fn lock(&self, digest: &str) -> Result<KeyLock> {
+        let path = self.state.lock(&format!("key-{digest}"));
         loop {
-            let taken = lock_file(&path).map_err(|error| {
+            let taken = KeyLock::take(&path).map_err(|error| {
                 Failure::internal(format!(
                     "{} cannot be locked: {error}. Make the state folder writable.",
                     path.display()
@@ -79,20 +100,24 @@ impl Journal {
 
     /// From here on the outcome under this key is unknown, until it is settled or released.
     pub fn use_key(&self, key: &Key, op: Op) -> Result<()> {
-        self.store.transact(|| {
-            self.store.execute("DELETE FROM keys WHERE time <= ?", [now() - LIFETIME_MS])?;
+        self.database.transact(|| {
+            self.database.execute("DELETE FROM keys WHERE time <= ?", [now() - LIFETIME_MS])?;
             let values = params![key.digest, key.inputs, now(), op.0];
-            self.store.execute("INSERT INTO keys VALUES (?, ?, ?, ?, NULL)", values).map(drop)
+            self.database.execute("INSERT INTO keys VALUES (?, ?, ?, ?, NULL)", values).map(drop)
         })
     }
 
-    pub fn settle_key(&self, key: &Key, result: &Reply) -> Result<()> {
-        let values = params![Json(&result.fields), key.digest];
-        self.afterwards(|store| store.execute("UPDATE keys SET result = ? WHERE key = ?", values))
-            .map(drop)
+    /// Keeps the result for those who bring the key again.
+    pub fn settle_key(&self, key: &Key, result: &Committed) -> Result<()> {
+        let values = params![Json(result), key.digest];
+        self.afterwards(|database| {
+            database.execute("UPDATE keys SET result = ? WHERE key = ?", values)
+        })
+        .map(drop)
     }
 
+    /// Frees a key under which Gmail surely did nothing.
     pub fn release_key(&self, key: &Key) -> Result<()> {
-        self.store.execute("DELETE FROM keys WHERE key = ?", [&key.digest]).map(drop)
+        self.database.execute("DELETE FROM keys WHERE key = ?", [&key.digest]).map(drop)
     }
 }

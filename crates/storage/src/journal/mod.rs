@@ -1,5 +1,6 @@
 //! What was done to each mailbox, written before it is done; idempotency keys; and the pause.
 
+mod calls;
 mod changes;
 mod entries;
 mod keys;
@@ -7,25 +8,30 @@ pub mod pause;
 
 use std::time::Duration;
 
-pub use changes::{LabelChange, Standing};
-pub use entries::{Actor, Detail, Entry, Filter, GrantRef, Op, Status};
+pub use calls::{CallLog, CallRecord};
+pub use changes::LabelChange;
+pub use entries::{Actor, Entry, Filter, GrantRef, Op};
 use gmail_roles_core::Result;
 pub use keys::{Claim, Key};
 
 use crate::StateFolder;
-use crate::database::{Format, Store};
+use crate::database::{Database, Format};
 
-const FORMAT: Format = Format { name: "journal", migrations: &[include_str!("schema-1.sql")] };
+const FORMAT: Format = Format {
+    name: "journal",
+    migrations: &[include_str!("schema-1.sql")],
+    remedy: "Restore it from a backup, or move it away to start an empty one.",
+};
 const PATIENCE: Duration = Duration::from_secs(8);
-/// A read must not wait long for its note.
-const NOTE_PATIENCE: Duration = Duration::from_millis(500);
 
+/// An open journal. Every process of a state folder shares the file.
 pub struct Journal {
-    store: Store,
+    database: Database,
     state: StateFolder,
 }
 
 impl Journal {
+    /// Creates it if there is none.
     pub fn open(state: &StateFolder) -> Result<Self> {
         Self::with_patience(state, PATIENCE)
     }
@@ -35,33 +41,29 @@ impl Journal {
     pub fn open_for_writing(state: &StateFolder) -> Result<Self> {
         let journal = Self::open(state)?;
         let ends = "SELECT (SELECT max(op) FROM operations), (SELECT max(op) FROM changes)";
-        journal.store.write(|db| db.query_row(ends, [], |_| Ok(())))?;
-        Ok(journal)
-    }
-
-    /// For noting calls that change nothing, which need not wait for the disk.
-    pub fn open_for_notes(state: &StateFolder) -> Result<Self> {
-        let journal = Self::with_patience(state, NOTE_PATIENCE)?;
-        journal.store.set_durable(false)?;
+        journal.database.write(|db| db.query_row(ends, [], |_| Ok(())))?;
         Ok(journal)
     }
 
     fn with_patience(state: &StateFolder, patience: Duration) -> Result<Self> {
-        Ok(Self { store: Store::open(&state.journal(), &FORMAT, patience)?, state: state.clone() })
+        Ok(Self {
+            database: Database::open(&state.journal(), &FORMAT, patience)?,
+            state: state.clone(),
+        })
     }
 
     /// Records an outcome without waiting for the disk: losing it to a power cut leaves the
     /// durable record of the intent, which is all that undo and keys need to be safe.
-    fn afterwards<T>(&self, work: impl FnOnce(&Store) -> Result<T>) -> Result<T> {
-        self.store.set_durable(false)?;
-        let outcome = self.store.transact(|| work(&self.store));
-        self.store.set_durable(true)?;
+    fn afterwards<T>(&self, work: impl FnOnce(&Database) -> Result<T>) -> Result<T> {
+        self.database.set_durable(false)?;
+        let outcome = self.database.transact(|| work(&self.database));
+        self.database.set_durable(true)?;
         outcome
     }
 
     /// Makes several records durable at once.
     pub fn together<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        self.store.transact(work)
+        self.database.transact(work)
     }
 }
 

@@ -3,10 +3,11 @@
 
 use std::io::ErrorKind;
 
-use gmail_roles_core::{Exit, Failure, Result};
+use gmail_roles_core::{Failure, Reason, Result};
 
-use crate::{StateFolder, create_private};
+use crate::{StateFolder, create_private, remove_if_there};
 
+/// Stops every write before its next call to Gmail.
 pub fn pause(state: &StateFolder) -> Result<()> {
     // Empty, so that it can be made on a full disk.
     create_private(&state.pause_marker()).map_err(|error| {
@@ -17,14 +18,14 @@ pub fn pause(state: &StateFolder) -> Result<()> {
     })
 }
 
+/// Allows writes again.
 pub fn resume(state: &StateFolder) -> Result<()> {
-    match std::fs::remove_file(state.pause_marker()) {
-        Err(error) if error.kind() != ErrorKind::NotFound => Err(Failure::internal(format!(
+    remove_if_there(&state.pause_marker()).map_err(|error| {
+        Failure::internal(format!(
             "Writes are still paused: {} cannot be removed ({error}).",
             state.pause_marker().display()
-        ))),
-        _ => Ok(()),
-    }
+        ))
+    })
 }
 
 /// Refuses unless writes are known not to be paused.
@@ -32,8 +33,7 @@ pub fn check(state: &StateFolder) -> Result<()> {
     match state.pause_marker().symlink_metadata() {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
         _ => Err(Failure::new(
-            Exit::Refused,
-            "paused",
+            Reason::Paused,
             "The owner has paused all changes to mail. Reading still works. Stop and report back; \
              only the owner can lift the pause, with `gmail-roles resume`.",
         )),

@@ -1,5 +1,5 @@
 //! The verifier, through its public interface.
-#![allow(clippy::unwrap_used, clippy::panic)]
+#![allow(clippy::disallowed_methods, clippy::unwrap_used, clippy::panic)]
 
 mod chains;
 mod formats;

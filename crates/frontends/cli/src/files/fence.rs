@@ -6,7 +6,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};
 
 use gmail_roles_core::text::printable;
-use gmail_roles_core::{Failure, Result};
+use gmail_roles_core::{Environment, Failure, Result};
 use gmail_roles_storage::StateFolder;
 
 /// Deeper than anything that we keep.
@@ -17,10 +17,12 @@ pub(super) struct Fence(HashSet<(u64, u64)>);
 
 impl Fence {
     /// Pointing `GMAIL_ROLES_HOME` elsewhere does not open the usual folder.
-    pub(super) fn survey() -> Self {
+    pub(super) fn survey(environment: &Environment) -> Self {
         let mut fence = Self(HashSet::new());
         for state in
-            [StateFolder::locate().ok(), StateFolder::platform_default()].into_iter().flatten()
+            [StateFolder::locate(environment).ok(), StateFolder::platform_default(environment)]
+                .into_iter()
+                .flatten()
         {
             fence.enclose(state.path(), 0);
         }

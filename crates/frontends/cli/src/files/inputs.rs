@@ -1,6 +1,6 @@
 //! Loading the files and the standard input that a command names.
 
-use std::cell::{Cell, LazyCell};
+use std::cell::{Cell, OnceCell};
 use std::fs::File;
 use std::io::{IsTerminal, Read};
 use std::os::fd::AsFd;
@@ -9,7 +9,7 @@ use std::path::Path;
 
 use gmail_roles_core::command::{AttachedFile, Command, Compose, Inputs};
 use gmail_roles_core::text::{decode_file, printable};
-use gmail_roles_core::{Blob, Failure, MessageId, Result};
+use gmail_roles_core::{Blob, Environment, Failure, MessageId, Result};
 use gmail_roles_mime::MAX_MESSAGE_BYTES;
 use rustix::fs::{Mode, OFlags};
 
@@ -20,7 +20,8 @@ use super::{OutFolder, Reach};
 const STANDARD_INPUT: &str = "-";
 
 pub(crate) struct Files {
-    fence: LazyCell<Fence>,
+    environment: Environment,
+    fence: OnceCell<Fence>,
     /// Set for a tool call, whose standard input is the protocol's.
     reach: Option<Reach>,
     input_is_free: Cell<bool>,
@@ -28,9 +29,10 @@ pub(crate) struct Files {
 }
 
 impl Files {
-    pub(crate) fn new(reach: Option<Reach>) -> Self {
+    pub(crate) fn new(reach: Option<Reach>, environment: &Environment) -> Self {
         Self {
-            fence: LazyCell::new(Fence::survey),
+            environment: environment.clone(),
+            fence: OnceCell::new(),
             reach,
             input_is_free: Cell::new(true),
             bytes_left: Cell::new(MAX_MESSAGE_BYTES),
@@ -44,11 +46,16 @@ impl Files {
             Inputs::Ids(ids) => self.load_ids(ids)?,
             Inputs::Compose(compose) => self.load_compose(compose)?,
             Inputs::Folder(path) => {
-                return OutFolder::new(path, Fence::survey(), self.reach).map(Some);
+                return OutFolder::new(path, Fence::survey(&self.environment), self.reach)
+                    .map(Some);
             }
             Inputs::None => {}
         }
         Ok(None)
+    }
+
+    fn fence(&self) -> &Fence {
+        self.fence.get_or_init(|| Fence::survey(&self.environment))
     }
 
     fn load_ids(&self, ids: &mut Vec<MessageId>) -> Result<()> {
@@ -135,7 +142,7 @@ impl Files {
     }
 
     fn open(&self, path: &Path) -> Result<File> {
-        let resolved = self.fence.check_path(path)?;
+        let resolved = self.fence().check_path(path)?;
         if let Some(reach) = &self.reach {
             let folder = reach.read.check(&resolved, path)?;
             return open_below(folder, &resolved).map_err(|error| unreadable(path, &error));
@@ -150,7 +157,7 @@ impl Files {
 
     fn read_all(&self, file: File, path: &Path) -> Result<Vec<u8>> {
         let metadata = file.metadata().map_err(|error| unreadable(path, &error))?;
-        self.fence.check_opened(&metadata, path)?;
+        self.fence().check_opened(&metadata, path)?;
         if file.is_terminal() {
             return Err(unreadable(path, &std::io::Error::other("it is a terminal")));
         }

@@ -5,7 +5,7 @@ use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use gmail_roles_core::{Failure, Result};
+use gmail_roles_core::{Environment, Failure, Result};
 use rustix::fs::{Mode, OFlags};
 
 use super::fence::{Fence, shown};
@@ -24,17 +24,21 @@ pub(crate) struct Reach {
 }
 
 impl Reach {
-    pub(crate) fn new(read: &[PathBuf], write: &[PathBuf]) -> Result<Self> {
+    pub(crate) fn new(
+        read: &[PathBuf],
+        write: &[PathBuf],
+        environment: &Environment,
+    ) -> Result<Self> {
         Ok(Self {
-            read: Folders::new("--allow-read", read)?,
-            write: Folders::new("--allow-write", write)?,
+            read: Folders::new("--allow-read", read, environment)?,
+            write: Folders::new("--allow-write", write, environment)?,
         })
     }
 }
 
 impl Folders {
-    fn new(option: &'static str, given: &[PathBuf]) -> Result<Self> {
-        let resolve = |path: &PathBuf| match Fence::survey().check_path(path)? {
+    fn new(option: &'static str, given: &[PathBuf], environment: &Environment) -> Result<Self> {
+        let resolve = |path: &PathBuf| match Fence::survey(environment).check_path(path)? {
             resolved if resolved.is_dir() => Ok(resolved),
             _ => Err(Failure::usage(format!(
                 "{option} '{}' is not a folder. Make it first, or name another.",

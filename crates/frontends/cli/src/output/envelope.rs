@@ -7,7 +7,7 @@ use gmail_roles_core::result::{Reply, envelope, error_object};
 use gmail_roles_core::{Failure, Result, Role, Word};
 use serde_json::{Map, Value};
 
-use super::{is_closed_output, json_line, localise};
+use super::{is_closed_output, json_line, localise, with_help_hint};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Envelope {
@@ -36,6 +36,8 @@ impl Envelope {
     pub fn exit(&self, outcome: Result<()>) -> ExitCode {
         match outcome {
             Err(failure) if !is_closed_output(&failure) => {
+                let failure = with_help_hint(failure);
+                // There is nowhere else to say that this failed.
                 let _ = std::io::stderr().write_all(&json_line(&self.failure(&failure)));
                 ExitCode::from(failure.exit as u8)
             }

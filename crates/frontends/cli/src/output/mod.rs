@@ -8,12 +8,10 @@ pub mod text;
 use std::io::{ErrorKind, Write};
 
 pub use envelope::Envelope;
-use gmail_roles_core::{Exit, Failure, Result};
+use gmail_roles_core::{Failure, Reason, Result};
 pub use json::{json_line, localise};
 pub(crate) use printer::{Fields, Printer};
 use serde_json::Value;
-
-const CLOSED: &str = "output_closed";
 
 /// Takes a result's items as they come.
 pub(crate) trait Items {
@@ -25,9 +23,7 @@ pub(crate) trait Items {
 pub fn print(bytes: impl AsRef<[u8]>) -> Result<()> {
     let mut out = std::io::stdout().lock();
     out.write_all(bytes.as_ref()).and_then(|()| out.flush()).map_err(|error| match error.kind() {
-        ErrorKind::BrokenPipe => {
-            Failure::new(Exit::Internal, CLOSED, "Standard output was closed.")
-        }
+        ErrorKind::BrokenPipe => Failure::new(Reason::OutputClosed, "Standard output was closed."),
         _ => Failure::internal(format!(
             "The command ran, but its result could not be written: {error}."
         )),
@@ -36,7 +32,15 @@ pub fn print(bytes: impl AsRef<[u8]>) -> Result<()> {
 
 /// A reader that has had enough, as `head` has, is no failure.
 pub fn is_closed_output(failure: &Failure) -> bool {
-    &*failure.reason == CLOSED || failure.details.get("cause").is_some_and(|cause| cause == CLOSED)
+    failure.reason == Reason::OutputClosed || failure.details.cause == Some(Reason::OutputClosed)
+}
+
+/// A failure as a command line shows it.
+pub fn with_help_hint(failure: Failure) -> Failure {
+    match failure.see_help {
+        true => failure.and("`--help` after the command shows its options and an example."),
+        false => failure,
+    }
 }
 
 /// One thread serves: a command waits for the network, not for the processor.

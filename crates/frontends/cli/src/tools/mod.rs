@@ -8,7 +8,7 @@ use std::future::pending;
 
 use gmail_roles_core::text::printable;
 use gmail_roles_core::{Failure, Result};
-use gmail_roles_google::rest::Stop;
+use gmail_roles_google::Stop;
 use serde_json::Value;
 
 pub use self::arguments::{argument_list, taking_any_text};
@@ -95,8 +95,8 @@ pub fn conclude(
 ) -> Result<Answer, Answer> {
     match outcome {
         Ok((result, None)) => Ok(answer(result)),
-        Ok((result, Some(failure))) => Err(failed(envelope, failure, Some(result))),
-        Err(failure) => Err(failed(envelope, failure, None)),
+        Ok((result, Some(failure))) => Err(failed(envelope, &failure, Some(result))),
+        Err(failure) => Err(failed(envelope, &failure, None)),
     }
 }
 
@@ -106,12 +106,8 @@ fn answer(structured: Object) -> Answer {
 }
 
 /// The failure object. What a partial command did achieve is in its `result`.
-fn failed(envelope: &Envelope, mut failure: Failure, result: Option<Object>) -> Answer {
-    // A tool has no help page, but a schema.
-    if let Some(start) = failure.message.rfind(" `--help`") {
-        failure.message.truncate(start);
-    }
-    let mut object = envelope.failure(&failure);
+fn failed(envelope: &Envelope, failure: &Failure, result: Option<Object>) -> Answer {
+    let mut object = envelope.failure(failure);
     object.extend(result.map(|result| ("result".to_owned(), result.into())));
     answer(object)
 }

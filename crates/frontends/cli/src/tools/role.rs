@@ -7,16 +7,15 @@ use clap::Arg;
 use gmail_roles_core::command::Options;
 use gmail_roles_core::result::Reply;
 use gmail_roles_core::{Action, Failure, Result, Word};
-use gmail_roles_google::rest::Stop;
-use gmail_roles_storage::StateFolder;
-use serde_json::{Value, json};
+use gmail_roles_google::Stop;
+use serde_json::Value;
 
 use super::{Answer, Effect, Object, Tool, Toolbox, no_tool};
 use crate::broker::under_grant;
 use crate::files::Reach;
 use crate::output::{Envelope, Fields, Items, block_on, localise};
 use crate::parse::{Invocation, Parsed, Task, parse};
-use crate::remedy::with_remedy;
+use crate::remedy::Surface;
 use crate::{Executable, schema};
 
 /// Explained once, in the instructions, rather than with every tool.
@@ -31,7 +30,7 @@ pub(crate) struct RoleTools {
 
 impl RoleTools {
     pub(crate) fn serve(executable: Executable, mut options: Options, reach: Reach) -> Result<()> {
-        options.account = StateFolder::named_account(options.account)?;
+        options.account = executable.environment.named_account(options.account)?;
         let instructions = format!(
             "Gmail in the role {}. `whoami` shows what you may do. To spend little quota, use \
              `count`, a narrow `query`, a small `max` or `ids_only`, and `read` only what you need. \
@@ -49,7 +48,9 @@ impl RoleTools {
 
     fn tool(&self, word: Word, command: &clap::Command, takes_tasks: bool) -> Tool {
         let offered = |arg: &Arg| match arg.get_id().as_str() {
-            "account" => self.options.account.is_none() && !under_grant(),
+            "account" => {
+                self.options.account.is_none() && !under_grant(&self.executable.environment)
+            }
             "task" => takes_tasks && self.options.task.is_none(),
             _ => is_argument(arg),
         };
@@ -83,9 +84,8 @@ impl RoleTools {
             Ok(list) => list.iter().map(OsString::from).collect(),
             Err(_) => vec![word.name().into()],
         };
-        let remedied = |failure| {
-            naming_the_request_tool(with_remedy(failure, self.executable.role, word, &arguments))
-        };
+        let remedied =
+            |failure| self.executable.with_remedy(failure, word, &arguments, Surface::Tool);
         self.executable.admit(word).and(listed).map_err(remedied)?;
         let Parsed::Invocation(invocation) = parse(command_line, word, &arguments)? else {
             return Err(no_tool(word.name()));
@@ -138,7 +138,7 @@ impl Toolbox for RoleTools {
 
     fn tools(&self) -> Result<Vec<Tool>, Answer> {
         let mut words = block_on(self.executable.available_words(&self.options))
-            .map_err(|failure| super::failed(&self.envelope(Some(Word::Mcp)), failure, None))?;
+            .map_err(|failure| super::failed(&self.envelope(Some(Word::Mcp)), &failure, None))?;
         words.retain(|word| is_tool(*word));
         let takes_tasks = words.contains(&Word::AgentAccept);
         let command_line = self.executable.command_line(&words);
@@ -169,24 +169,6 @@ fn effect(word: Word) -> Effect {
         (Word::DraftUpdate, _) | (_, Some(Action::Send | Action::Delete)) => Effect::Destroys,
         (_, Some(Action::Modify) | None) => Effect::Changes,
     }
-}
-
-/// Turns the command line that a refusal suggests into a call of the `request` tool.
-fn naming_the_request_tool(mut failure: Failure) -> Failure {
-    let line = failure.details.get("request").and_then(Value::as_str).and_then(shlex::split);
-    let Some(line) = line else { return failure };
-    let Some(separator) = line.iter().position(|word| word == "--") else { return failure };
-    let mut arguments = json!({"reason": "WHY", "command": line[separator + 1..]});
-    if let Some(task) = line[..separator].iter().find_map(|word| word.strip_prefix("--task=")) {
-        arguments["task"] = task.into();
-    }
-    if let Some(start) = failure.message.find(" To ask for it") {
-        failure.message.truncate(start);
-    }
-    failure.with("request", arguments).and(
-        "To ask for it, call the `request` tool with the arguments in the `request` field, and \
-         your reason for WHY.",
-    )
 }
 
 #[derive(Default)]

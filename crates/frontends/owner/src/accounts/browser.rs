@@ -1,16 +1,19 @@
 //! Opening the consent page.
 
-use std::env;
 use std::process::Stdio;
 
+use gmail_roles_core::Environment;
 use tokio::process::Command;
 
 const OPENER: &str = if cfg!(target_os = "macos") { "open" } else { "xdg-open" };
 
 /// Whether a browser took the URL. It may not return until the browser is closed.
-pub(crate) async fn open(url: &str) -> bool {
-    let chosen = env::var("BROWSER").ok().filter(|list| !list.trim().is_empty());
-    for words in commands(chosen.as_deref().unwrap_or(OPENER), url) {
+pub(crate) async fn open(url: &str, environment: &Environment) -> bool {
+    let chosen = environment
+        .get("BROWSER")
+        .and_then(|list| list.to_str())
+        .filter(|list| !list.trim().is_empty());
+    for words in commands(chosen.unwrap_or(OPENER), url) {
         let Some((program, arguments)) = words.split_first() else { continue };
         let mut browser = Command::new(program);
         browser.args(arguments).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());

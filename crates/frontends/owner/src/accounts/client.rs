@@ -40,7 +40,7 @@ impl OAuthClient {
     /// The account's own client, else the one in its credentials, else the last one given.
     pub(crate) fn recall(slot: &Slot) -> Result<Self> {
         let [for_account, for_all] = remembered_paths(slot);
-        let credentials = filled_slots(&slot.state, &slot.account).into_iter();
+        let credentials = filled_slots(&slot.state, &slot.environment, &slot.account).into_iter();
         std::iter::once(for_account)
             .chain(credentials.map(|slot| slot.path()))
             .chain([for_all])

@@ -6,7 +6,7 @@ use std::time::Duration;
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use gmail_roles_core::text::printable;
-use gmail_roles_core::{Failure, Result};
+use gmail_roles_core::{Environment, Failure, Result};
 use gmail_roles_google::auth::{Issuer, Slot, TokenReply};
 use gmail_roles_storage::random_hex;
 use ring::digest::{SHA256, digest};
@@ -60,7 +60,7 @@ impl<'a> Consent<'a> {
         let url = self.url(issuer.slot, &state, &verifier, mailbox);
         self.prompter.say(&format!("To log in role {}, open this page:", issuer.slot.role));
         self.prompter.show_url(&url);
-        let code = self.code(&url, &state).await.map_err(|cause| {
+        let code = self.code(&url, &state, &issuer.slot.environment).await.map_err(|cause| {
             let login = issuer.slot.command("login");
             Failure::credential(format!("{cause} Nothing was stored. Run `{login}` again."))
         })?;
@@ -95,10 +95,15 @@ impl<'a> Consent<'a> {
         format!("{}?{query}", self.client.endpoints.consent_uri())
     }
 
-    async fn code(&mut self, url: &str, state: &str) -> Result<String, String> {
+    async fn code(
+        &mut self,
+        url: &str,
+        state: &str,
+        environment: &Environment,
+    ) -> Result<String, String> {
         let Self { args, prompter, listener, paste, .. } = self;
         let by_hand = async {
-            if !args.no_browser && browser::open(url).await {
+            if !args.no_browser && browser::open(url, environment).await {
                 return pending().await;
             }
             let pasted = pasted_answer(paste, state, *prompter).await;

@@ -3,7 +3,7 @@
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use gmail_roles_core::{Failure, Name, Result, Role};
+use gmail_roles_core::{Environment, Failure, Name, Result, Role};
 use gmail_roles_google::auth::{Slot, TokenSource};
 use gmail_roles_storage::StateFolder;
 use serde::Serialize;
@@ -33,9 +33,13 @@ struct Findings {
     problems: Vec<Failure>,
 }
 
-pub(crate) async fn run(args: DoctorArgs, state: &StateFolder) -> Result<Report> {
-    let named = StateFolder::named_account(args.account.clone())?;
-    let accounts = list::names(state, named.clone())?;
+pub(crate) async fn run(
+    args: DoctorArgs,
+    state: &StateFolder,
+    environment: &Environment,
+) -> Result<Report> {
+    let named = environment.named_account(args.account.clone())?;
+    let accounts = list::names(state, environment, named.clone())?;
     let paused = state.pause_marker().symlink_metadata().is_ok();
     let mut findings = Findings::default();
     if paused {
@@ -47,7 +51,7 @@ pub(crate) async fn run(args: DoctorArgs, state: &StateFolder) -> Result<Report>
     check_folder(&mut findings, &state.accounts());
     if accounts.is_empty() {
         findings.account = named.clone();
-        findings.fail("file", Failure::credential(list::none_logged_in(state, named)));
+        findings.fail("file", Failure::credential(list::none_logged_in(state, environment, named)));
     }
     for account in accounts {
         (findings.account, findings.role) = (Some(account.clone()), None);
@@ -55,7 +59,7 @@ pub(crate) async fn run(args: DoctorArgs, state: &StateFolder) -> Result<Report>
         let mut first_mailbox = None;
         for role in Role::ALL {
             findings.role = Some(role);
-            let slot = Slot::new(state, &account, role);
+            let slot = Slot::new(state, &account, role, environment);
             check_role(&mut findings, &slot, &args, &mut first_mailbox).await;
         }
     }
@@ -80,8 +84,7 @@ async fn check_role(
     findings.require("key", siblings::check_key(slot, &credential));
 
     let silence = args.silence.timeout;
-    let tokens =
-        findings.require("scope", TokenSource::open(&slot.state, &slot.account, slot.role))?;
+    let tokens = findings.require("scope", TokenSource::open(slot.clone()))?;
     let token = findings.require("scope", tokens.fresh_token(silence).await)?;
     findings.pass("scope", token.scope);
 

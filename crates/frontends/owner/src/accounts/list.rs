@@ -2,7 +2,7 @@
 
 use std::{fs, io};
 
-use gmail_roles_core::{Failure, Name, Result, Role};
+use gmail_roles_core::{Environment, Failure, Name, Result, Role};
 use gmail_roles_google::auth::{Credential, Slot};
 use gmail_roles_storage::StateFolder;
 use serde_json::{Value, json};
@@ -10,24 +10,41 @@ use serde_json::{Value, json};
 use crate::accounts::args::AccountsArgs;
 use crate::accounts::report::{Report, shown};
 
-pub(crate) fn run(args: AccountsArgs, state: &StateFolder) -> Result<Report> {
-    let names = names(state, args.account.clone())?;
+pub(crate) fn run(
+    args: AccountsArgs,
+    state: &StateFolder,
+    environment: &Environment,
+) -> Result<Report> {
+    let names = names(state, environment, args.account.clone())?;
     let (rows, mut lines): (Vec<_>, Vec<_>) =
-        names.iter().map(|account| describe(state, account)).unzip();
+        names.iter().map(|account| describe(state, environment, account)).unzip();
     if names.is_empty() {
-        lines.push(none_logged_in(state, args.account));
+        lines.push(none_logged_in(state, environment, args.account));
     }
     Ok(Report::new([("accounts", rows.into())], &lines))
 }
 
-pub(crate) fn none_logged_in(state: &StateFolder, account: Option<Name>) -> String {
-    let slot = Slot::new(state, &account.unwrap_or_else(Name::default_account), Role::Readonly);
+pub(crate) fn none_logged_in(
+    state: &StateFolder,
+    environment: &Environment,
+    account: Option<Name>,
+) -> String {
+    let slot = Slot::new(
+        state,
+        &account.unwrap_or_else(Name::default_account),
+        Role::Readonly,
+        environment,
+    );
     let login = slot.command("login");
     format!("No role is logged in. Run `gmail-roles setup`, then `{login} --client FILE`.")
 }
 
 /// The accounts that have a credential file, sorted; at most `only`, if that is given.
-pub(crate) fn names(state: &StateFolder, only: Option<Name>) -> Result<Vec<Name>> {
+pub(crate) fn names(
+    state: &StateFolder,
+    environment: &Environment,
+    only: Option<Name>,
+) -> Result<Vec<Name>> {
     let entries = match fs::read_dir(state.accounts()) {
         Ok(entries) => entries,
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
@@ -43,20 +60,24 @@ pub(crate) fn names(state: &StateFolder, only: Option<Name>) -> Result<Vec<Name>
         .filter(|entry| entry.path().is_dir())
         .filter_map(|entry| entry.file_name().to_str()?.parse().ok())
         .filter(|name| only.as_ref().is_none_or(|only| only == name))
-        .filter(|name| !filled_slots(state, name).is_empty())
+        .filter(|name| !filled_slots(state, environment, name).is_empty())
         .collect();
     names.sort();
     Ok(names)
 }
 
-pub(crate) fn filled_slots(state: &StateFolder, account: &Name) -> Vec<Slot> {
-    let slots = Role::ALL.into_iter().map(|role| Slot::new(state, account, role));
+pub(crate) fn filled_slots(
+    state: &StateFolder,
+    environment: &Environment,
+    account: &Name,
+) -> Vec<Slot> {
+    let slots = Role::ALL.into_iter().map(|role| Slot::new(state, account, role, environment));
     slots.filter(|slot| !slot.is_empty()).collect()
 }
 
-fn describe(state: &StateFolder, account: &Name) -> (Value, String) {
+fn describe(state: &StateFolder, environment: &Environment, account: &Name) -> (Value, String) {
     let (mut credentials, mut roles, mut unusable) = (Vec::new(), Vec::new(), Vec::new());
-    for slot in filled_slots(state, account) {
+    for slot in filled_slots(state, environment, account) {
         match slot.load() {
             Ok(credential) => {
                 credentials.push(credential);

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::{fs, io};
 
-use gmail_roles_core::{Failure, Name, Result, Role};
+use gmail_roles_core::{Environment, Failure, Name, Result, Role};
 use gmail_roles_google::auth::{Credential, Issuer, Slot, TokenReply};
 use gmail_roles_storage::{StateFolder, random_hex, write_private};
 use serde::Serialize;
@@ -27,11 +27,12 @@ struct Login {
 pub(crate) async fn run(
     args: LoginArgs,
     state: &StateFolder,
+    environment: &Environment,
     prompter: Prompter,
 ) -> Result<Report> {
-    let account = StateFolder::account(args.selection.account.clone())?;
+    let account = environment.account(args.selection.account.clone())?;
     let roles = args.selection.roles().into_iter();
-    let slots: Vec<_> = roles.map(|role| Slot::new(state, &account, role)).collect();
+    let slots: Vec<_> = roles.map(|role| Slot::new(state, &account, role, environment)).collect();
     let given = args.client.as_deref().map(OAuthClient::read).transpose()?;
     let mut logins = Vec::new();
     let outcome = match (&args.import, slots.as_slice()) {
@@ -70,7 +71,7 @@ async fn by_import(
     check_writable(slot)?;
     siblings::check_server(slot, endpoints)?;
     siblings::check_key(slot, &credential)?;
-    let client = &gmail_roles_google::net::client(endpoints)?;
+    let client = &gmail_roles_google::net::client(endpoints, &slot.environment)?;
     let issuer = Issuer { slot, client, endpoints, silence: args.silence.timeout };
     let reply = issuer.refresh(&credential).await?;
     credential.rotate(&reply);
@@ -93,7 +94,7 @@ async fn by_consent(
     let endpoints = &oauth.endpoints;
     slots.iter().try_for_each(check_writable)?;
     siblings::check_server(first, endpoints)?;
-    let client = &gmail_roles_google::net::client(endpoints)?;
+    let client = &gmail_roles_google::net::client(endpoints, &first.environment)?;
     let mut consent = Consent::prepare(oauth, args, prompter).await?;
     for slot in slots {
         let issuer = Issuer { slot, client, endpoints, silence: args.silence.timeout };

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::{fs, io};
 
-use gmail_roles_core::{Failure, Result};
+use gmail_roles_core::{Environment, Failure, Result};
 use gmail_roles_google::auth::Slot;
 use gmail_roles_storage::StateFolder;
 use serde_json::json;
@@ -11,12 +11,16 @@ use serde_json::json;
 use crate::accounts::args::LogoutArgs;
 use crate::accounts::report::{Report, shown};
 
-pub(crate) fn run(args: LogoutArgs, state: &StateFolder) -> Result<Report> {
+pub(crate) fn run(
+    args: LogoutArgs,
+    state: &StateFolder,
+    environment: &Environment,
+) -> Result<Report> {
     let roles = args.selection.roles();
-    let account = StateFolder::account(args.selection.account)?;
+    let account = environment.account(args.selection.account)?;
     let (mut logged_out, mut lines) = (Vec::new(), Vec::new());
     for role in roles {
-        let slot = Slot::new(state, &account, role);
+        let slot = Slot::new(state, &account, role, environment);
         if remove(&slot.path())? {
             logged_out.push(role);
             lines.push(format!("Logged out role {role} of account {account}."));

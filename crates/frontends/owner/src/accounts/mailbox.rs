@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use gmail_roles_core::text::printable;
-use gmail_roles_core::{Exit, Failure, Result};
+use gmail_roles_core::{Failure, Reason, Result};
 use gmail_roles_google::auth::{Setback, TokenSource, persevere};
 use gmail_roles_google::net::{Endpoints, HttpClient, fetch};
 use hyper::header::{AUTHORIZATION, CONTENT_TYPE};
@@ -37,8 +37,7 @@ impl<'a> Mailbox<'a> {
         match reply.body["emailAddress"].as_str() {
             Some(address) if reply.status.is_success() => Ok(address.to_owned()),
             _ => Err(Failure::new(
-                Exit::Refused,
-                "google",
+                Reason::Google,
                 format!(
                     "Gmail did not name the mailbox ({}). Check that the Gmail API is enabled \
                      in the client's project, and that the user has Gmail.",

@@ -1,6 +1,6 @@
 //! `doctor --live`: see Google refuse a token the changes that its scope does not cover.
 
-use gmail_roles_core::{Exit, Failure, Result, Role};
+use gmail_roles_core::{Failure, Reason, Result, Role};
 use gmail_roles_google::auth::Slot;
 use gmail_roles_storage::random_hex;
 use hyper::{Method, StatusCode};
@@ -59,7 +59,7 @@ async fn absent_message(mailbox: &Mailbox<'_>) -> Result<String> {
              absent ({}). Run the check again.",
             reply.summary()
         );
-        return Err(Failure::new(Exit::Refused, "google", message));
+        return Err(Failure::new(Reason::Google, message));
     }
     Ok(path)
 }

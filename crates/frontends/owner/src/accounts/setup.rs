@@ -1,6 +1,6 @@
 //! `setup`: the steps in the Google Cloud console, which has no API for creating an OAuth client.
 
-use gmail_roles_core::{Result, Role};
+use gmail_roles_core::{Environment, Result, Role};
 use gmail_roles_google::auth::Slot;
 use gmail_roles_storage::StateFolder;
 use serde_json::json;
@@ -23,9 +23,13 @@ const STEPS: [(&str, &str); 5] = [
     ("Create a client of type \"Desktop app\" and download its JSON file.", "auth/clients"),
 ];
 
-pub(crate) fn run(args: SetupArgs, state: &StateFolder) -> Result<Report> {
-    let account = StateFolder::account(args.account)?;
-    let login = Slot::new(state, &account, Role::Readonly).command("login");
+pub(crate) fn run(
+    args: SetupArgs,
+    state: &StateFolder,
+    environment: &Environment,
+) -> Result<Report> {
+    let account = environment.account(args.account)?;
+    let login = Slot::new(state, &account, Role::Readonly, environment).command("login");
     let next = format!("{login} --client client_secret.json");
     let mut lines = vec!["You need an OAuth client of your own, once:".to_owned(), String::new()];
     let mut steps = Vec::new();

@@ -12,7 +12,7 @@ use crate::accounts::mailbox::Mailbox;
 
 /// The usable credentials of the slot's account, its own included.
 pub(crate) fn credentials(slot: &Slot) -> impl Iterator<Item = (Slot, Credential)> + use<> {
-    let slots = filled_slots(&slot.state, &slot.account).into_iter();
+    let slots = filled_slots(&slot.state, &slot.environment, &slot.account).into_iter();
     slots.filter_map(|slot| slot.load().ok().map(|credential| (slot, credential)))
 }
 
@@ -33,7 +33,7 @@ pub(crate) fn check_server(slot: &Slot, endpoints: &Endpoints) -> Result<()> {
 /// A key can mint every scope that is delegated to it, whichever role's file it lies in.
 pub(crate) fn check_key(slot: &Slot, credential: &Credential) -> Result<()> {
     let Some(key) = credential.service_account() else { return Ok(()) };
-    for account in names(&slot.state, None)? {
+    for account in names(&slot.state, &slot.environment, None)? {
         let mut others = credentials(&Slot { account, ..slot.clone() });
         let shared = others.find(|(other, theirs)| {
             other.role != slot.role && theirs.service_account() == Some(key)
@@ -87,7 +87,7 @@ pub(crate) async fn check_mailbox(
 }
 
 async fn live_address(slot: &Slot, silence: Duration) -> Result<String> {
-    let tokens = TokenSource::open(&slot.state, &slot.account, slot.role)?;
+    let tokens = TokenSource::open(slot.clone())?;
     let token = tokens.fresh_token(silence).await?;
     Mailbox::of(&tokens, &token.secret, silence).address().await
 }

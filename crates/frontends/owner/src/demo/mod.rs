@@ -11,8 +11,8 @@ mod stage;
 mod triage;
 mod twelve_cases;
 
-use gmail_roles_core::Result;
 use gmail_roles_core::result::Reply;
+use gmail_roles_core::{Environment, Result};
 use gmail_roles_emulator::Options;
 use serde_json::json;
 use stage::Stage;
@@ -35,13 +35,13 @@ const SCENARIOS: &[Scenario] = &[
 ];
 
 /// Hands each piece of text to `show` as it is ready, and returns the same facts as fields.
-pub(crate) fn run(show: &dyn Fn(&str) -> Result<()>) -> Result<Reply> {
+pub(crate) fn run(show: &dyn Fn(&str) -> Result<()>, environment: &Environment) -> Result<Reply> {
     show("The real executables, on an emulated mailbox. No account is used.\n\n")?;
-    let cases = twelve_cases::table(&Stage::new(Options::sample(), show)?)?;
+    let cases = twelve_cases::table(&Stage::new(Options::sample(), show, environment)?)?;
     let mut scenarios = Vec::new();
     for (number, scenario) in (1..).zip(SCENARIOS) {
         show(&format!("\n{number}. {}\n", scenario.title))?;
-        let stage = Stage::new((scenario.mailbox)(), show)?;
+        let stage = Stage::new((scenario.mailbox)(), show, environment)?;
         (scenario.play)(&stage)?;
         scenarios.push(json!({"title": scenario.title, "steps": stage.steps()}));
     }

@@ -1,10 +1,11 @@
 //! An emulator, a temporary state folder, and the executables that sit beside this one.
 
 use std::cell::RefCell;
+use std::ffi::OsString;
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
 
-use gmail_roles_core::{Failure, Result};
+use gmail_roles_core::{Environment, Failure, Result};
 use gmail_roles_emulator::{Emulator, Options};
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -18,6 +19,7 @@ pub(crate) const OWNER: &str = "gmail-roles";
 
 pub(crate) struct Stage<'a> {
     pub(crate) gmail: Emulator,
+    search_path: Option<OsString>,
     /// Holds `state`, and beside it the working folder `work`.
     folder: TempDir,
     show: &'a dyn Fn(&str) -> Result<()>,
@@ -25,12 +27,17 @@ pub(crate) struct Stage<'a> {
 }
 
 impl<'a> Stage<'a> {
-    pub(crate) fn new(mailbox: Options, show: &'a dyn Fn(&str) -> Result<()>) -> Result<Self> {
+    pub(crate) fn new(
+        mailbox: Options,
+        show: &'a dyn Fn(&str) -> Result<()>,
+        environment: &Environment,
+    ) -> Result<Self> {
         let gmail = Emulator::start(mailbox).map_err(broken)?;
         let folder = tempfile::tempdir().map_err(broken)?;
         std::fs::create_dir(folder.path().join("work")).map_err(broken)?;
         gmail.write_credentials(&folder.path().join("state"), "default").map_err(broken)?;
-        Ok(Self { gmail, folder, show, steps: RefCell::default() })
+        let search_path = environment.get("PATH").map(ToOwned::to_owned);
+        Ok(Self { gmail, search_path, folder, show, steps: RefCell::default() })
     }
 
     /// `line` is an executable and its arguments, quoted as for a shell.
@@ -41,7 +48,7 @@ impl<'a> Stage<'a> {
         let program = own.with_file_name(name);
         let mut command = Command::new(&program);
         // Nothing of the caller's may lead to a real account, a broker or a proxy.
-        command.env_clear().envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
+        command.env_clear().envs(self.search_path.iter().map(|path| ("PATH", path)));
         command.env("GMAIL_ROLES_HOME", self.folder.path().join("state"));
         command.current_dir(self.folder.path().join("work"));
         command.envs(environment.iter().copied());

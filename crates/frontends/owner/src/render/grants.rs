@@ -1,99 +1,72 @@
 //! Grants as text.
 
-use gmail_roles_cli::output::text::inline;
-use gmail_roles_core::result::Reply;
+use gmail_roles_core::grant::Amount;
+use gmail_roles_core::result::{GrantInfo, GrantTree, Granted, Handle, Revoked};
+use gmail_roles_core::text::printable;
 use gmail_roles_core::wire::{HANDLE_VARIABLE, SOCKET_VARIABLE};
-use serde_json::Value;
+use serde::Deserialize;
 
-use super::list;
+use super::notes;
 
-const LIMITS: [&str; 12] = [
-    "show_label",
-    "hide_label",
-    "write_label",
-    "recipient",
-    "reply_only",
-    "all_drafts",
-    "depth",
-    "approver",
-    "may_notify",
-    "may_consult",
-    "may_delegate",
-    "accept_tasks_from",
-];
+/// The result of `grant`, with what the command line adds to the broker's answer.
+#[derive(Deserialize)]
+pub(super) struct Handover {
+    #[serde(flatten)]
+    granted: Granted,
+    socket: String,
+    mcp: Option<serde_json::Value>,
+}
 
-fn describe(grant: &Value, margin: &str) -> String {
-    let [name, id, role, account, end] =
-        ["name", "id", "role", "account", "expires_at"].map(|field| inline(&grant[field]));
-    let caps = grant["caps"]
-        .as_object()
-        .into_iter()
-        .flatten()
-        .filter(|(cap, _)| grant["caps_granted"][cap] != 0);
-    let caps = caps.map(|(cap, left)| match left {
-        Value::Number(_) => format!("{cap} {left} of {}", grant["caps_granted"][cap]),
-        _ => format!("{cap} unlimited"),
-    });
-    let limits = LIMITS.iter().filter_map(|limit| match &grant[limit] {
-        Value::Bool(true) => Some(limit.replace('_', "-")),
-        value
-            if value.is_null()
-                || *value == false
-                || *value == 0
-                || value.as_array().is_some_and(Vec::is_empty) =>
-        {
-            None
-        }
-        value => Some(format!("{} {}", limit.replace('_', "-"), inline(value))),
+fn describe(grant: &GrantInfo, margin: &str) -> String {
+    let GrantInfo { name, id, role, account, expires_at, .. } = grant;
+    let caps = grant.caps.iter().filter_map(|(cap, left)| match grant.caps_granted.get(cap)? {
+        Amount::Limited(0) => None,
+        Amount::Limited(granted) => Some(format!("{} {left} of {granted}", cap.name())),
+        Amount::Unlimited => Some(format!("{} unlimited", cap.name())),
     });
     let details = [
-        ("commands", inline(&grant["commands"])),
+        ("commands", grant.commands.join(", ")),
         ("left", caps.collect::<Vec<_>>().join(", ")),
-        ("limits", limits.collect::<Vec<_>>().join("; ")),
+        ("limits", grant.limits_in_words.join("; ")),
     ];
-    let details = details
-        .iter()
-        .filter(|(_, text)| !text.is_empty())
-        .map(|(title, text)| format!("{margin}  {title}: {text}\n"));
-    format!(
-        "{margin}{name} ({id}): {role} on {account}, until {end}\n{}",
-        details.collect::<String>()
-    )
+    let details = details.iter().filter(|(_, text)| !text.is_empty());
+    let details: String =
+        details.map(|(title, text)| format!("{margin}  {title}: {}\n", printable(text))).collect();
+    format!("{margin}{name} ({id}): {role} on {account}, until {expires_at}\n{details}")
 }
 
-pub(super) fn granted(reply: &Reply) -> String {
-    let grant = reply.fields.get("grant").unwrap_or(&Value::Null);
-    let warnings: String = list(reply, "warnings")
-        .iter()
-        .map(|warning| format!("Note: {}\n", inline(warning)))
-        .collect();
-    let socket = shlex::try_quote(reply.text("socket").unwrap_or_default()).unwrap_or_default();
-    let handover = match reply.fields.get("mcp") {
-        Some(server) => format!(
+pub(super) fn granted(
+    Handover { granted: Granted { grant, warnings }, socket, mcp }: Handover,
+) -> String {
+    let socket = shlex::try_quote(&socket).unwrap_or_default();
+    let handover = match (mcp, &grant.handle) {
+        (Some(server), _) => format!(
             "Configure its MCP server so; the handle is a secret, shown only now:\n{server:#}\n"
         ),
-        None => format!(
-            "Put these in its environment; the handle is a secret, shown only now:\n  {HANDLE_VARIABLE}={}\n  {SOCKET_VARIABLE}={socket}\n",
-            inline(&grant["handle"])
+        (None, Some(Handle(handle))) => format!(
+            "Put these in its environment; the handle is a secret, shown only now:\n  {HANDLE_VARIABLE}={handle}\n  {SOCKET_VARIABLE}={socket}\n"
         ),
+        (None, None) => String::new(),
     };
-    format!("{}{warnings}\n{handover}", describe(grant, ""))
+    format!("{}{}\n{handover}", describe(&grant, ""), notes(&warnings))
 }
 
-pub(super) fn tree(reply: &Reply) -> String {
-    let depth = |grant: &Value| inline(&grant["name"]).matches('/').count();
-    match list(reply, "grants") {
+pub(super) fn tree(GrantTree { grants, warnings }: GrantTree) -> String {
+    let depth = |grant: &GrantInfo| grant.name.as_str().matches('/').count();
+    let text = match &grants[..] {
         [] => "No grant is live. `gmail-roles grant` makes one.\n".to_owned(),
-        grants @ [top, ..] => grants
+        [top, ..] => grants
             .iter()
             .map(|grant| describe(grant, &"    ".repeat(depth(grant).saturating_sub(depth(top)))))
             .collect(),
-    }
+    };
+    text + &notes(&warnings)
 }
 
-pub(super) fn revoked(reply: &Reply) -> String {
-    match list(reply, "revoked") {
-        [] => "No live grant was left to revoke.\n".to_owned(),
-        names => format!("Revoked: {}.\n", inline(&names.into())),
+pub(super) fn revoked(Revoked { revoked, warnings, .. }: Revoked) -> String {
+    match (&revoked[..], &warnings[..]) {
+        ([], []) => "No live grant was left to revoke.\n".to_owned(),
+        ([], _) => notes(&warnings),
+        (names, _) => format!("Revoked: {}.\n{}", printable(&names.join(", ")), notes(&warnings)),
     }
 }

@@ -1,68 +1,59 @@
 //! `log` and `undo` as text.
 
 use gmail_roles_cli::output::text::{inline, lines};
-use gmail_roles_core::result::Reply;
-use serde_json::Value;
+use gmail_roles_core::result::{Log, LogEntry, NotUndone, Reply, Skipped, UndoReport};
+use gmail_roles_core::text::printable;
+use serde_json::json;
 
-use super::list;
+use super::notes;
 
 const MAX_LISTED: usize = 20;
 
-pub(super) fn log(reply: &Reply) -> String {
-    match list(reply, "entries") {
+pub(super) fn log(Log { mut entries }: Log) -> String {
+    match &mut entries[..] {
         [] => "Nothing is in the journal for that.\n".to_owned(),
-        [Value::Object(entry)] if entry.contains_key("ids") => {
-            let mut entry = entry.clone();
-            entry.shift_remove("ids");
-            lines(&entry)
+        [entry] if entry.ids.is_some() => {
+            entry.ids = None;
+            lines(&Reply::of(entry).fields)
         }
         entries => entries.iter().map(log_line).collect(),
     }
 }
 
-fn log_line(entry: &Value) -> String {
-    let who = inline(if entry["grant"].is_null() { &entry["role"] } else { &entry["grant"] });
+fn log_line(
+    LogEntry { op, time, role, grant, command, status, count, detail, .. }: &LogEntry,
+) -> String {
+    let who = grant.clone().unwrap_or_else(|| role.to_string());
     let marked = [
-        ("add_labels", "+"),
-        ("remove_labels", "-"),
-        ("to", "to "),
-        ("new_name", ""),
-        ("peer", ""),
-        ("reason", ""),
+        ("+", json!(detail.add_labels)),
+        ("-", json!(detail.remove_labels)),
+        ("to ", json!(detail.to)),
+        ("", json!(detail.new_name.as_slice())),
+        ("", json!(detail.peer.as_slice())),
+        ("", json!(detail.reason.as_slice())),
     ];
-    let about = marked
-        .iter()
-        .filter_map(|(field, mark)| Some(format!("  {mark}{}", inline(entry.get(field)?))));
-    let [op, time, command, status, count] =
-        ["op", "time", "command", "status", "count"].map(|field| inline(&entry[field]));
-    format!(
-        "{op:<8} {time}  {who:<18} {command:<14} {status:<8} {count:>5}{}\n",
-        about.collect::<String>()
-    )
+    let marked =
+        marked.iter().map(|(mark, list)| (mark, inline(list))).filter(|(_, text)| !text.is_empty());
+    let about: String = marked.map(|(mark, text)| format!("  {mark}{text}")).collect();
+    let status = inline(&json!(status));
+    printable(&format!("{op:<8} {time}  {who:<18} {command:<14} {status:<8} {count:>5}"))
+        + &about
+        + "\n"
 }
 
-pub(super) fn undo(reply: &Reply) -> String {
-    let counts = reply.fields.get("counts").unwrap_or(&Value::Null);
-    let verb = if reply.fields.contains_key("dry_run") { "Would restore" } else { "Restored" };
-    let mut text = format!("{verb} {}, skipped {}.\n", counts["restored"], counts["skipped"]);
-    let skipped = list(reply, "exceptions");
-    for exception in skipped.iter().take(MAX_LISTED) {
-        text += &format!(
-            "  {}: {}\n",
-            inline(&exception["id"]),
-            inline(&exception["status"]).replace('_', " ")
-        );
+pub(super) fn undo(
+    UndoReport { counts, exceptions, not_undone, dry_run, warnings, .. }: UndoReport,
+) -> String {
+    let verb = if dry_run { "Would restore" } else { "Restored" };
+    let mut text = format!("{verb} {}, skipped {}.\n", counts.restored, counts.skipped);
+    for Skipped { id, status } in exceptions.iter().take(MAX_LISTED) {
+        text += &format!("  {}: {}\n", printable(id), inline(&json!(status)).replace('_', " "));
     }
-    if skipped.len() > MAX_LISTED {
+    if exceptions.len() > MAX_LISTED {
         text += "  ... --json lists them all.\n";
     }
-    for entry in list(reply, "not_undone") {
-        text += &format!(
-            "Not undone: {} {}. {}\n",
-            inline(&entry["op"]),
-            inline(&entry["command"]),
-            inline(&entry["why"])
-        );
+    for NotUndone { op, command, why, .. } in not_undone {
+        text += &(printable(&format!("Not undone: {op} {command}. {why}")) + "\n");
     }
-    text
+    text + &notes(&warnings)
 }

@@ -3,29 +3,31 @@
 mod grants;
 mod journal;
 mod margin;
+mod plan;
 mod requests;
 
+use gmail_roles_core::Result;
 use gmail_roles_core::command::ManageCommand;
 use gmail_roles_core::result::Reply;
-use serde_json::Value;
+use gmail_roles_core::text::printable;
+use serde_json::json;
 
-pub(crate) use self::requests::{decision, request};
+pub(crate) use self::requests::{decision, in_local_time, request};
 
-pub(crate) fn of(command: &ManageCommand) -> fn(&Reply) -> String {
+pub(crate) fn of(command: &ManageCommand) -> fn(&Reply) -> Result<String> {
     match command {
-        ManageCommand::Grant(_) => grants::granted,
-        ManageCommand::Grants => grants::tree,
-        ManageCommand::Revoke { .. } => grants::revoked,
-        ManageCommand::Graph { .. } => {
-            |graph| format!("{:#}\n", Value::Object(graph.fields.clone()))
-        }
-        ManageCommand::Log(_) => journal::log,
-        ManageCommand::Undo(_) => journal::undo,
-        ManageCommand::Requests { .. } => requests::queue,
+        ManageCommand::Grant(_) => |reply| reply.parse().map(grants::granted),
+        ManageCommand::Grants => |reply| reply.parse().map(grants::tree),
+        ManageCommand::Revoke { .. } => |reply| reply.parse().map(grants::revoked),
+        ManageCommand::Graph { .. } => |graph| Ok(format!("{:#}\n", json!(graph.fields))),
+        ManageCommand::Log(_) => |reply| reply.parse().map(journal::log),
+        ManageCommand::Undo(_) => |reply| reply.parse().map(journal::undo),
+        ManageCommand::Requests { .. } => |reply| in_local_time(reply).map(requests::queue),
         ManageCommand::Approve { .. } | ManageCommand::Deny { .. } => decision,
     }
 }
 
-pub(crate) fn list<'a>(reply: &'a Reply, field: &str) -> &'a [Value] {
-    reply.fields.get(field).and_then(Value::as_array).map_or(&[], Vec::as_slice)
+/// A line for each warning.
+pub(crate) fn notes(warnings: &[String]) -> String {
+    warnings.iter().map(|warning| format!("Note: {}\n", printable(warning))).collect()
 }

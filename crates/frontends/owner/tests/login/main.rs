@@ -1,5 +1,5 @@
 //! The account commands against the emulator.
-#![allow(clippy::unwrap_used, clippy::panic)]
+#![allow(clippy::disallowed_methods, clippy::unwrap_used, clippy::panic)]
 
 mod consent;
 mod doctor;

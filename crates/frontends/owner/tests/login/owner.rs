@@ -38,7 +38,15 @@ async fn every_command_has_an_example() {
         return;
     };
     let command = Cli::parse_from(format!("gmail-roles {line}").split(' ')).command;
-    let outcome = match run(command, &StateFolder::locate().unwrap(), false).await {
+    let environment = gmail_roles_core::Environment::of_process();
+    let outcome = match run(
+        command,
+        &StateFolder::locate(&environment).unwrap(),
+        &environment,
+        false,
+    )
+    .await
+    {
         Ok(done) => Outcome { fields: done.fields.into(), text: done.text, failure: done.failure },
         Err(failure) => Outcome { fields: Value::Null, text: "".into(), failure: Some(failure) },
     };

@@ -46,7 +46,7 @@ fn logout_removes_one_role_and_the_cached_mail_and_revokes_nothing() {
     assert_eq!(owner.run("logout --role admin").succeeded()["logged_out"], json!([]));
     assert!(!mail.exists() && owner.emulator.requests().is_empty());
     for role in Role::ALL {
-        let slot = Slot::new(&owner.state, &account, role);
+        let slot = Slot::new(&owner.state, &account, role, &Default::default());
         assert_eq!([slot.path().exists(), slot.token_cache().exists()], [role != Role::Admin; 2]);
     }
 }

@@ -1,0 +1,62 @@
+//! Saving drafts.
+
+use gmail_roles_core::Result;
+use gmail_roles_core::plan::{Outgoing, StoredDraft};
+use gmail_roles_core::result::Written;
+use gmail_roles_engine::RestPermit;
+use gmail_roles_google::Repeat;
+use gmail_roles_google::rest::{Hub, ME, Recorder, Write, api, price, upload};
+use gmail_roles_mailbox::{Depth, Mailbox, View};
+
+pub(super) async fn create(mail: &Outgoing, rest: &RestPermit<'_>) -> Result<Written> {
+    let call = async |hub: &Hub, recorder: &mut Recorder| {
+        upload!(hub.users().drafts_create(metadata(None, mail), ME).delegate(recorder), &mail.raw)
+    };
+    let how_to_tell =
+        "To find out, look for it with `drafts`, and draft again only if it is not there.";
+    Ok(written(rest.write_once(price::DRAFT_WRITE, mail.raw.len(), how_to_tell, call).await?, mail))
+}
+
+pub(super) async fn update(
+    draft: &StoredDraft,
+    mail: &Outgoing,
+    rest: &RestPermit<'_>,
+) -> Result<Written> {
+    let write =
+        Write { repeat: Repeat::Safe, units: price::DRAFT_REPLACE, upload_bytes: mail.raw.len() };
+    let call = async |hub: &Hub, recorder: &mut Recorder| {
+        let request = hub.users().drafts_update(metadata(Some(draft), mail), ME, draft.id.as_str());
+        upload!(request.delegate(recorder), &mail.raw)
+    };
+    let look = async |mailbox: &Mailbox| {
+        let now =
+            mailbox.draft(&draft.id, Depth::Labels).await?.filter(|now| now.id != draft.message_id);
+        Ok(now.map(|now| {
+            let message = api::Message {
+                id: Some(now.id.to_string()),
+                thread_id: Some(now.thread_id.to_string()),
+                ..Default::default()
+            };
+            api::Draft { id: Some(draft.id.to_string()), message: Some(message) }
+        }))
+    };
+    Ok(written(rest.write_or_look(write, call, look).await?, mail))
+}
+
+fn metadata(draft: Option<&StoredDraft>, mail: &Outgoing) -> api::Draft {
+    let message = api::Message {
+        thread_id: mail.thread_id.as_ref().map(ToString::to_string),
+        ..Default::default()
+    };
+    api::Draft { id: draft.map(|draft| draft.id.to_string()), message: Some(message) }
+}
+
+fn written(saved: api::Draft, mail: &Outgoing) -> Written {
+    let message = saved.message.unwrap_or_default();
+    Written {
+        draft_id: saved.id,
+        id: message.id,
+        thread_id: message.thread_id,
+        heading: mail.into(),
+    }
+}

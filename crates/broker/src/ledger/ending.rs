@@ -1,0 +1,88 @@
+//! Ending grants. It must always work, so it needs no policy, and an end holds before it is written.
+
+use gmail_roles_core::Result;
+use gmail_roles_policy::{Grant, GrantState};
+use gmail_roles_storage::database::Json;
+use jiff::Timestamp;
+use rusqlite::params;
+
+use super::{GrantEntry, Ledger};
+
+const DUE: &str = "state = 'live' AND expires_at <= ?";
+
+impl Ledger {
+    /// Ends the grants and their descendants for this process. [`Ledger::catch_up`] writes it.
+    pub(super) fn end_in_memory(&self, grants: &[GrantEntry], state: GrantState) {
+        let mut unwritten = self.unwritten.borrow_mut();
+        for grant in grants {
+            let known = unwritten.entry(grant.lineage.clone()).or_insert(state);
+            *known = state.max(*known);
+        }
+    }
+
+    /// Whether a grant has ended and the file does not say so yet.
+    pub(super) fn is_behind(&self) -> Result<bool> {
+        let due = format!("SELECT 1 FROM grants WHERE {DUE}");
+        Ok(!self.unwritten.borrow().is_empty()
+            || self.exists(&due, [Timestamp::now().as_millisecond()])?)
+    }
+
+    /// Writes those ends.
+    pub(super) fn catch_up(&self) -> Result<()> {
+        if !self.is_behind()? {
+            return Ok(());
+        }
+        self.transact(|| {
+            for (lineage, state) in self.unwritten.borrow().iter() {
+                self.write_end(lineage, *state)?;
+            }
+            let due = self.entries(DUE, [Timestamp::now().as_millisecond()])?;
+            due.iter().try_for_each(|grant| self.write_end(&grant.lineage, GrantState::Ended))
+        })?;
+        self.unwritten.take();
+        Ok(())
+    }
+
+    /// How an end that is not written yet has left this lineage, if there is one.
+    pub(super) fn unwritten_end(&self, lineage: &str) -> Option<GrantState> {
+        let ends = self.unwritten.borrow();
+        lineage.match_indices('/').filter_map(|(end, _)| ends.get(&lineage[..=end])).max().copied()
+    }
+
+    pub(super) fn as_of_now(&self, mut grant: Grant) -> Grant {
+        if grant.state == GrantState::Live {
+            let by_time = (grant.expires_at <= Timestamp::now()).then_some(GrantState::Ended);
+            grant.state = self.unwritten_end(&grant.lineage).or(by_time).unwrap_or(grant.state);
+        }
+        grant
+    }
+
+    /// The grants that a revocation would still change: the live ones, and those whose requests
+    /// have outlived them.
+    pub(crate) fn revocable(&self) -> Result<Vec<GrantEntry>> {
+        self.entries(
+            "id IN (SELECT id FROM grants WHERE state = 'live'
+                    UNION SELECT grant_id FROM requests WHERE state IN ('pending', 'running'))
+             ORDER BY lineage",
+            [],
+        )
+    }
+
+    /// Ends the grant, its descendants, and the tasks that any of them gave or took.
+    pub(super) fn write_end(&self, lineage: &str, state: GrantState) -> Result<()> {
+        let tree = self.live_entries(lineage)?;
+        // Children first, so that each hands up all that was spent below it.
+        for member in tree.iter().rev() {
+            self.execute(
+                "UPDATE grants SET state = ? ->> '$' WHERE id = ?",
+                params![Json(state), member.id],
+            )?;
+            self.execute("DELETE FROM live_label_uses WHERE grant_id = ?", [&member.id])?;
+            self.hand_back_budgets(member)?;
+        }
+        if state == GrantState::Revoked {
+            self.cancel_requests(lineage)?;
+        }
+        tree.iter().try_for_each(|member| self.end_items_of(&member.id, state))
+    }
+}

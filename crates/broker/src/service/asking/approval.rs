@@ -1,0 +1,130 @@
+//! The approver's decision: `approve` and `deny`.
+
+use gmail_roles_core::result::{Decision, Outcome, Reply, envelope, error_object};
+use gmail_roles_core::{Failure, LimitKind, Result};
+use gmail_roles_policy::Grant;
+use serde_json::{Value, json};
+
+use super::running::Approving;
+use super::{Work, find, may_decide};
+use crate::ledger::{Ledger, Request, RequestState};
+use crate::service::Caller;
+use crate::service::agents::check_text;
+use crate::service::context::Context;
+
+/// A pending request that this approver may decide, with the grant that it was made under.
+fn take_up(
+    context: &Context<'_>,
+    ledger: &Ledger,
+    approver: &Caller,
+    id: &str,
+) -> Result<(Request, Grant)> {
+    let request = find(ledger, id, |request| {
+        approver.is_above(&request.lineage) || approver.lineage() == request.asker_lineage
+    })?;
+    let grant = ledger.grant(&request.grant)?;
+    context.notes.borrow_mut().decided_for = Some(grant.account.clone());
+    context.about(Some(id), &ledger.entry(&request.asker)?.name);
+    match approver {
+        Caller::Holder(holder) if !may_decide(approver, &request) => Err(holder.refusal(
+            LimitKind::Right,
+            "cannot decide this request: it is its own, or left to the owner. Leave it to them.",
+        )),
+        _ if request.state == RequestState::Pending => Ok((request, grant)),
+        _ => Err(settled(id, request.state)),
+    }
+}
+
+fn settled(id: &str, state: RequestState) -> Failure {
+    let fate =
+        if state == RequestState::Running { "being run by another approver" } else { state.name() };
+    Failure::usage(format!("Request {id} is already {fate}, so nothing was done."))
+        .with("state", state.name())
+}
+
+/// Fails if someone else has settled it meanwhile.
+pub(super) fn leave_pending(
+    ledger: &Ledger,
+    id: &str,
+    to: RequestState,
+    result: &Value,
+) -> Result<()> {
+    if ledger.move_request(id, RequestState::Pending, to, result)? {
+        return Ok(());
+    }
+    Err(settled(id, find(ledger, id, |_| true)?.state))
+}
+
+pub(crate) fn deny(
+    context: &Context<'_>,
+    approver: &Caller,
+    id: String,
+    reason: Option<String>,
+) -> Result<Decision> {
+    reason.as_deref().map_or(Ok(()), check_text)?;
+    context.ledger.amend(|ledger| {
+        take_up(context, ledger, approver, &id)?;
+        leave_pending(ledger, &id, RequestState::Denied, &json!({"reason": reason}))
+    })?;
+    Ok(Decision {
+        op: None,
+        request: id,
+        state: RequestState::Denied.name().to_owned(),
+        result: None,
+    })
+}
+
+pub(crate) async fn approve(
+    context: &Context<'_>,
+    approver: &Caller,
+    id: &str,
+) -> Result<Outcome<Decision>> {
+    let (request, grant, work) = context.ledger.with(|ledger| {
+        let (request, grant) = take_up(context, ledger, approver, id)?;
+        // What no approver can be shown must not run.
+        ledger.shown(id)?;
+        Ok((request, grant, ledger.work(id)?))
+    })?;
+    let approving = Approving { context, approver, request, grant };
+    let work = work.ok_or_else(|| Failure::internal("The ledger has lost the request's plan."))?;
+    let (op, reply) = match work {
+        Work::Write(plan) => {
+            let written = approving.write(&plan).await?;
+            (Some(written.result.op.clone()), written.into())
+        }
+        Work::Read(command) => (None, approving.read(&command).await?),
+        Work::Talk(command) => (None, Reply::of(approving.talk(&command).await?)),
+        Work::Fail(failure) => return approving.fail(failure),
+    };
+    let result = Some(result_of(&approving.request, Ok(&reply)));
+    let state = RequestState::Approved.name().to_owned();
+    Ok(Outcome {
+        result: Decision { op, request: id.to_owned(), state, result },
+        shortfall: reply.shortfall,
+    })
+}
+
+/// What the command would have printed.
+pub(super) fn result_of(request: &Request, outcome: Result<&Reply, &Failure>) -> Value {
+    let (word, command) = (Some(request.word), Some(request.word.name()));
+    Value::Object(match outcome {
+        Ok(reply) => envelope(None, word, command, reply),
+        Err(failure) => error_object(None, word, command, failure),
+    })
+}
+
+/// A broker that died in mid-approval may have run the plan, so it is never run again. A read
+/// gave nobody anything, and waits again.
+pub(crate) fn close_interrupted(ledger: &Ledger) -> Result<()> {
+    let unknown = Failure::outcome_unknown(
+        "The broker stopped while it ran this plan, so it may or may not have happened. The owner can tell from `gmail-roles log` and the mailbox.",
+    );
+    ledger.requests_in(RequestState::Running, "")?.iter().flatten().try_for_each(|request| {
+        let (state, result) = if request.word.is_write() {
+            (RequestState::Approved, result_of(request, Err(&unknown)))
+        } else {
+            (RequestState::Pending, Value::Null)
+        };
+        ledger.move_request(&request.id, RequestState::Running, state, &result).map(drop)
+    })
+}

@@ -1,0 +1,47 @@
+//! Asking for one command that a grant lacks. The grant itself never grows.
+
+mod approval;
+mod planning;
+mod queue;
+mod request;
+mod running;
+
+use gmail_roles_core::command::{ListCommand, TalkCommand};
+use gmail_roles_core::plan::Plan;
+use gmail_roles_core::text::printable;
+use gmail_roles_core::{Failure, Result};
+use serde::{Deserialize, Serialize};
+
+pub(super) use self::approval::{approve, close_interrupted, deny};
+pub(super) use self::queue::pending;
+pub(super) use self::request::{request, status};
+use super::Caller;
+use crate::ledger::{Ledger, Request};
+
+/// What approval will run.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Work {
+    Write(Box<Plan>),
+    Read(Box<ListCommand>),
+    Talk(TalkCommand),
+    /// A failure that would tell the asker about mail, so it waits for approval like a result.
+    Fail(Failure),
+}
+
+/// Another's request answers as one that does not exist.
+fn find(ledger: &Ledger, id: &str, is_theirs: impl FnOnce(&Request) -> bool) -> Result<Request> {
+    let found = ledger.request(id)?.filter(is_theirs);
+    found.ok_or_else(|| Failure::not_found(format!("You have no request '{:.80}'.", printable(id))))
+}
+
+/// The owner, or an ancestor of the grant. Under a task the asker can itself be one.
+fn may_decide(approver: &Caller, request: &Request) -> bool {
+    match approver {
+        Caller::Owner => true,
+        Caller::Holder(grant) => {
+            let is_askers_own = grant.lineage.starts_with(&request.asker_lineage);
+            grant.is_above(&request.lineage) && !request.owner_only && !is_askers_own
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! The asker's side: `request` and `request-status`.
+
+use gmail_roles_core::command::{Command, Options};
+use gmail_roles_core::grammar::parse_requested;
+use gmail_roles_core::result::{RequestStatus, Requested};
+use gmail_roles_core::{Failure, Reason, Result, Seconds};
+use gmail_roles_policy::Grant;
+use gmail_roles_storage::{digest, random_hex};
+use jiff::Timestamp;
+use serde_json::{Value, json};
+
+use super::find;
+use super::planning::{plan_mail, plan_talk};
+use crate::ledger::{Ledger, Request, RequestState, new_id};
+use crate::service::agents::check_text;
+use crate::service::caller::Agent;
+use crate::service::context::Context;
+
+const MAX_COMMAND_BYTES: usize = 256 << 10;
+const MAX_OPEN_FOR_ONE_AGENT: usize = 20;
+/// Else an agent could flood an approver through children of its own.
+const MAX_OPEN_IN_A_TREE: usize = 200;
+/// For one child of the top grant with its descendants, so that it cannot crowd out its siblings.
+const MAX_OPEN_IN_A_BRANCH: usize = 100;
+/// A forward holds its attachments.
+const MAX_STORED_BYTES_IN_A_TREE: usize = 256 << 20;
+
+pub(crate) async fn request(
+    context: &Context<'_>,
+    agent: &Agent,
+    reason: String,
+    arguments: &[String],
+    options: &Options,
+) -> Result<Requested> {
+    check_text(&reason)?;
+    if arguments.iter().map(|argument| argument.len() + 1).sum::<usize>() > MAX_COMMAND_BYTES {
+        return Err(Failure::too_large(format!(
+            "A requested command is at most {MAX_COMMAND_BYTES} bytes. Save a draft and request `draft-send`."
+        )));
+    }
+    let (command, inner) = parse_requested(arguments)?;
+    if inner.dry_run || inner.task.is_some() {
+        return Err(Failure::usage(
+            "The requested command takes no --dry-run, and --task goes before the `--`.",
+        ));
+    }
+    let (grant, word) = (&agent.acting, command.word());
+    grant.check_account(inner.account.as_ref())?;
+    let key = inner.idempotency_key.map(|key| Key::new(agent, &key, &command));
+    let admit = |ledger: &Ledger| match key.as_ref().map_or(Ok(None), |key| key.earlier(ledger))? {
+        None => check_room(ledger, agent).map(|()| None),
+        Some(earlier) => Ok(Some(Requested { replayed: true, ..receipt(context, &earlier) })),
+    };
+    if let Some(replay) = context.ledger.with(admit)? {
+        return Ok(replay);
+    }
+    let planning = async {
+        match command {
+            Command::Mail(command) => plan_mail(context, grant, command, arguments, options).await,
+            Command::Talk(command) => plan_talk(context, grant, command).await,
+        }
+    };
+    let (work, shown) = context.stop.unless_requested(planning).await?;
+    let request = Request {
+        id: key.as_ref().map_or_else(|| new_id("req"), Key::new_id)?,
+        grant: grant.id.clone(),
+        asker: agent.holder.id.clone(),
+        lineage: grant.lineage.clone(),
+        asker_lineage: agent.holder.lineage.clone(),
+        owner_only: word.deletes_for_good()
+            || grant.policy.owner_approves()
+            || agent.holder.policy.owner_approves(),
+        made_at: Timestamp::now(),
+        state: RequestState::Pending,
+        word,
+        reason,
+        result: Value::Null,
+    };
+    context.ledger.amend(|ledger| {
+        ledger.live_grant(&grant.id)?;
+        if let Some(replay) = admit(ledger)? {
+            return Ok(replay);
+        }
+        ledger.add_request(&request, &shown, &work)?;
+        Ok(receipt(context, &request))
+    })
+}
+
+fn receipt(context: &Context<'_>, request: &Request) -> Requested {
+    context.about(Some(&request.id), request.word.name());
+    Requested { request: request.id.clone(), state: request.state.name(), replayed: false }
+}
+
+/// The `--idempotency-key` of a requested command. Its request's id starts with digests of the key
+/// and of the command, which is all that is kept of either once the request is settled.
+struct Key {
+    of_key: String,
+    of_command: String,
+}
+
+impl Key {
+    fn new(Agent { holder, acting }: &Agent, key: &str, command: &Command) -> Self {
+        let short = |value: Value| format!("{:.12}", digest(value.to_string().as_bytes()));
+        let of_key = format!("req-{}", short(json!([holder.id, acting.id, key])));
+        Self { of_command: format!("{of_key}{}", short(json!(command))), of_key }
+    }
+
+    /// Never an earlier request's id: an approver may still have that plan before its eyes.
+    fn new_id(&self) -> Result<String> {
+        Ok(format!("{}{}", self.of_command, random_hex(6)?))
+    }
+
+    /// A request that was denied, went stale or expired does not use up its key.
+    fn earlier(&self, ledger: &Ledger) -> Result<Option<Request>> {
+        match ledger.open_or_approved(&self.of_key)? {
+            Some(other) if !other.id.starts_with(&self.of_command) => Err(Failure::new(
+                Reason::KeyConflict,
+                format!("{} has this key and another command. Choose a new key.", other.id),
+            )),
+            same => Ok(same),
+        }
+    }
+}
+
+fn check_room(ledger: &Ledger, agent: &Agent) -> Result<()> {
+    let open: Vec<_> =
+        ledger.requests_in(RequestState::Pending, "")?.into_iter().flatten().collect();
+    let top = |levels| agent.acting.lineage.split_inclusive('/').take(levels).collect::<String>();
+    let (tree, branch) = (top(1), top(2));
+    let below = |top: &str| open.iter().filter(|request| request.lineage.starts_with(top)).count();
+    let own = open.iter().filter(|request| request.asker == agent.holder.id).count();
+    if own < MAX_OPEN_FOR_ONE_AGENT
+        && (branch == tree || below(&branch) < MAX_OPEN_IN_A_BRANCH)
+        && below(&tree) < MAX_OPEN_IN_A_TREE
+        && ledger.bytes_of_open_requests(&tree)? < MAX_STORED_BYTES_IN_A_TREE
+    {
+        return Ok(());
+    }
+    let message = format!(
+        "Too many requests are open: at most {MAX_OPEN_FOR_ONE_AGENT} for one agent, {MAX_OPEN_IN_A_BRANCH} for its branch, \
+         and {MAX_OPEN_IN_A_TREE} or {} MiB for its whole tree. Wait for a decision with `request-status ID --wait 600`.",
+        MAX_STORED_BYTES_IN_A_TREE >> 20
+    );
+    Err(Failure::too_many(own, message))
+}
+
+pub(crate) async fn status(
+    context: &Context<'_>,
+    holder: &Grant,
+    id: &str,
+    wait: Option<Seconds>,
+) -> Result<RequestStatus> {
+    let look = |ledger: &Ledger| {
+        ledger.live_grant(&holder.id)?;
+        let request = find(ledger, id, |request| request.asker == holder.id)?;
+        let is_settled = !matches!(request.state, RequestState::Pending | RequestState::Running);
+        Ok((request, is_settled))
+    };
+    let Request { id, state, result, word, .. } =
+        context.ledger.wait_for(wait, context.stop, look).await?;
+    context.about(Some(&id), word.name());
+    Ok(RequestStatus {
+        request: id,
+        state: state.name().to_owned(),
+        result: Some(result).filter(|result| !result.is_null()),
+    })
+}

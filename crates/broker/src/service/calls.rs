@@ -1,0 +1,215 @@
+//! The path of every call: its entry in the journal, the code that answers it, and its line in the
+//! diagnostic log.
+
+use std::cell::RefCell;
+use std::time::Instant;
+
+use gmail_roles_core::command::{Command, ManageCommand, Operations, Options, TalkCommand};
+use gmail_roles_core::result::{CallResult, Outcome, failure_of};
+use gmail_roles_core::wire::Call;
+use gmail_roles_core::{Failure, Reason, Result, Role};
+use gmail_roles_engine::{Purpose, Sink};
+use gmail_roles_google::Stop;
+use gmail_roles_storage::OrLog;
+use gmail_roles_storage::journal::Actor;
+use tracing::Instrument;
+
+use super::caller::Agent;
+use super::context::{Context, Notes};
+use super::{Caller, Service, agents, asking, granting, leases, listing, revoking};
+
+pub(crate) struct Answer {
+    pub(crate) outcome: Result<Outcome<CallResult>>,
+    pub(crate) follow_up: Option<FollowUp>,
+}
+
+/// What a transport owes the service after it has sent the answer.
+pub(crate) enum FollowUp {
+    /// [`Service::end_lease`] for this grant, once the caller has gone.
+    Lease(String),
+    /// [`Service::settle_delivery`] for these items of an inbox.
+    Delivery(Vec<String>),
+}
+
+impl Service {
+    pub(crate) async fn answer(
+        &self,
+        caller: &Caller,
+        call: Call,
+        sink: &dyn Sink,
+        stop: &Stop,
+    ) -> Answer {
+        let grant = match caller {
+            Caller::Owner => "owner",
+            Caller::Holder(grant) => &grant.id,
+        };
+        let (span, started) =
+            (tracing::error_span!("call", command = call.name(), grant), Instant::now());
+        let answer = self.on_record(caller, call, sink, stop).instrument(span.clone()).await;
+        let outcome = failure_of(&answer.outcome).map_or("ok", |failure| failure.reason.as_str());
+        tracing::info!(parent: &span, outcome, ms = started.elapsed().as_millis(), "answered");
+        answer
+    }
+
+    /// A holder's call does nothing, and returns nothing, until the journal has it.
+    async fn on_record(&self, caller: &Caller, call: Call, sink: &dyn Sink, stop: &Stop) -> Answer {
+        let (name, actor) = (call.name(), self.actor(caller, &call));
+        // Stopping an agent must not depend on the journal.
+        let must_go_ahead = matches!(call, Call::Manage(ManageCommand::Revoke { .. }));
+        let first = actor.as_ref().filter(|_| !must_go_ahead);
+        let record = match first.map(|actor| self.call_log.begin(actor, name)).transpose() {
+            Ok(record) => record,
+            Err(failure) => {
+                let ended = self.ledger.with(|ledger| caller.now(ledger)).err();
+                return Answer { outcome: Err(ended.unwrap_or(failure)), follow_up: None };
+            }
+        };
+        let (ledger, notes) = (&*self.ledger, RefCell::default());
+        let context = Context { service: self, ledger, sink, stop, record: record.as_ref(), notes };
+        let outcome = context.route(caller, call).await;
+        let Notes { detail, decided_for, follow_up } = context.notes.into_inner();
+        let owner = decided_for.map(|account| Actor { account, role: Role::Admin, grant: None });
+        let recorded = match (record, actor.or(owner)) {
+            (Some(record), _) => record.finish(failure_of(&outcome), detail),
+            (None, Some(actor)) => self.call_log.add(&actor, name, failure_of(&outcome), detail),
+            (None, None) => Ok(()),
+        };
+        recorded.or_log("record how the call ended");
+        Answer { outcome, follow_up }
+    }
+
+    /// Under whose name the journal gets a holder's call. A renewal is part of its `run`.
+    fn actor(&self, caller: &Caller, call: &Call) -> Option<Actor> {
+        let task = match call {
+            Call::Renew { .. } => return None,
+            Call::Run { command, options } if matches!(**command, Command::Mail(_)) => {
+                options.task.as_ref()
+            }
+            _ => None,
+        };
+        let Caller::Holder(holder) = caller else { return None };
+        let task = task.map(|id| self.ledger.with(|ledger| agents::task_grant(ledger, holder, id)));
+        // A task that cannot be used fails the call below, which is then the holder's own.
+        Some(self.held(task.iter().flatten().next().unwrap_or(holder)).actor())
+    }
+}
+
+impl Context<'_> {
+    async fn route(&self, caller: &Caller, call: Call) -> Result<Outcome<CallResult>> {
+        // It may have waited for its turn, or for the journal, since it was identified.
+        let caller = self.ledger.with(|ledger| caller.now(ledger))?;
+        let result = match call {
+            Call::Run { command, options } => {
+                let agent = self.agent(caller, &options)?;
+                match *command {
+                    Command::Talk(command) => self.talk(&agent, command, &options).await?,
+                    Command::Mail(command) => {
+                        let (account, purpose) =
+                            (&agent.acting.account, Purpose::Command(command.word()));
+                        let session = self.open(
+                            &Caller::holder(agent.acting.clone()),
+                            account,
+                            purpose,
+                            &options,
+                        )?;
+                        return Ok(session
+                            .run(&command, &options, self.sink)
+                            .await?
+                            .map(CallResult::Mail));
+                    }
+                }
+            }
+            Call::Whoami { options } => {
+                CallResult::Whoami(listing::whoami(self, &self.agent(caller, &options)?)?)
+            }
+            Call::Refused { .. } => {
+                return Err(Failure::new(Reason::Role, "The executable refused it."));
+            }
+            Call::Lease { to, offer } => {
+                CallResult::Granted(leases::lease(self, &caller, to, &offer).await?)
+            }
+            Call::Renew { grant } => {
+                CallResult::Renewed { grant: leases::renew(self, &caller, &grant)? }
+            }
+            Call::Manage(command) => return self.manage(&caller, command).await,
+        };
+        Ok(Outcome::whole(result))
+    }
+
+    fn agent(&self, caller: Caller, options: &Options) -> Result<Agent> {
+        let Caller::Holder(holder) = caller else {
+            return Err(Failure::usage("Mail commands reach the broker only under a grant."));
+        };
+        let acting = match &options.task {
+            Some(task) => self.ledger.with(|ledger| agents::task_grant(ledger, &holder, task))?,
+            None => (*holder).clone(),
+        };
+        acting.check_account(options.account.as_ref())?;
+        Ok(Agent { holder: *holder, acting })
+    }
+
+    async fn talk(
+        &self,
+        agent: &Agent,
+        command: TalkCommand,
+        options: &Options,
+    ) -> Result<CallResult> {
+        use CallResult as R;
+        use TalkCommand as T;
+        let holder = &agent.holder;
+        match command {
+            T::Request { reason, command } => {
+                asking::request(self, agent, reason, &command, options).await.map(R::Requested)
+            }
+            T::RequestStatus { id, wait } => {
+                asking::status(self, holder, &id, wait).await.map(R::RequestStatus)
+            }
+            T::AgentNotify(_) | T::AgentConsult(_) | T::AgentDelegate(_) => {
+                agents::approach(self, agent, &command).await.map(R::Posted)
+            }
+            T::AgentInbox { wait } => agents::inbox(self, holder, wait).await,
+            T::AgentAccept { id } => agents::accept(self, holder, id),
+            T::AgentAnswer { id, text } => {
+                agents::close(self, holder, &id, Some(&text)).map(R::Posted)
+            }
+            T::AgentDecline { id } => agents::close(self, holder, &id, None).map(R::Posted),
+        }
+    }
+
+    async fn manage(&self, caller: &Caller, command: ManageCommand) -> Result<Outcome<CallResult>> {
+        use CallResult as R;
+        use ManageCommand as M;
+        let gate = &self.service.gate;
+        Ok(match command {
+            M::Grant(args) => Outcome::whole(R::Granted(
+                granting::grant(self, caller, &args.to, &args.offer, false).await?,
+            )),
+            M::Grants => Outcome::whole(R::Grants(listing::tree(self, caller)?)),
+            M::Graph { grant } => Outcome::whole(R::Graph(listing::graph(self, caller, &grant)?)),
+            M::Revoke { grant, all } => {
+                revoking::revoke(self, caller, grant.as_deref(), all)?.map(R::Revoked)
+            }
+            M::Requests { wait, .. } => {
+                Outcome::whole(R::Requests(asking::pending(self, caller, wait).await?))
+            }
+            M::Approve { id } => asking::approve(self, caller, &id).await?.map(R::Decided),
+            M::Deny { id, reason } => {
+                Outcome::whole(R::Decided(asking::deny(self, caller, id, reason)?))
+            }
+            M::Log(args) => {
+                let lineage = self.named_lineage(&args.operations)?;
+                Outcome::whole(R::Log(gate.log(&self.principal(caller)?, &args, lineage)?))
+            }
+            M::Undo(args) => {
+                let (principal, lineage) =
+                    (self.principal(caller)?, self.named_lineage(&args.operations)?);
+                gate.undo(&principal, &args, lineage, self.sink, self.stop).await?.map(R::Undo)
+            }
+        })
+    }
+
+    fn named_lineage(&self, which: &Operations) -> Result<Option<String>> {
+        let Some(given) = &which.grant else { return Ok(None) };
+        Ok(self.ledger.with(|ledger| ledger.find(given))?.map(|grant| grant.lineage))
+    }
+}

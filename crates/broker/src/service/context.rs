@@ -1,0 +1,66 @@
+//! What the code of one call works with.
+
+use std::cell::RefCell;
+
+use gmail_roles_core::command::Options;
+use gmail_roles_core::result::Detail;
+use gmail_roles_core::{Failure, Name, Result};
+use gmail_roles_engine::{Principal, Purpose, Session, Sink};
+use gmail_roles_google::Stop;
+use gmail_roles_storage::journal::CallRecord;
+
+use super::{Caller, FollowUp, Service};
+use crate::ledger::SharedLedger;
+
+pub(crate) struct Context<'a> {
+    pub(super) service: &'a Service,
+    pub(super) ledger: &'a SharedLedger,
+    pub(super) sink: &'a dyn Sink,
+    pub(super) stop: &'a Stop,
+    pub(super) record: Option<&'a CallRecord<'a>>,
+    pub(super) notes: RefCell<Notes>,
+}
+
+/// What a call leaves behind, beside its result.
+#[derive(Default)]
+pub(super) struct Notes {
+    /// For its entry in the journal.
+    pub(super) detail: Detail,
+    /// The account of the request that it decided on. Only such calls of the owner are journalled.
+    pub(super) decided_for: Option<Name>,
+    pub(super) follow_up: Option<FollowUp>,
+}
+
+impl Context<'_> {
+    /// Says what the call was about, and with whom.
+    pub(super) fn about(&self, id: Option<&str>, peer: &str) {
+        let detail = &mut self.notes.borrow_mut().detail;
+        (detail.id, detail.peer) = (id.map(str::to_owned), Some(peer.to_owned()));
+    }
+
+    pub(super) fn follow_up(&self, follow_up: FollowUp) {
+        self.notes.borrow_mut().follow_up = Some(follow_up);
+    }
+
+    pub(super) fn principal(&self, authority: &Caller) -> Result<Principal<'_>> {
+        match (authority, self.record) {
+            (Caller::Owner, _) => Ok(Principal::Owner),
+            (Caller::Holder(grant), Some(record)) => {
+                Ok(Principal::Grant(Box::new(self.service.held(grant)), record))
+            }
+            (Caller::Holder(_), None) => {
+                Err(Failure::internal("The call has no entry in the journal."))
+            }
+        }
+    }
+
+    pub(super) fn open(
+        &self,
+        authority: &Caller,
+        account: &Name,
+        purpose: Purpose,
+        options: &Options,
+    ) -> Result<Session<'_>> {
+        self.service.gate.open(self.principal(authority)?, account, purpose, options, self.stop)
+    }
+}

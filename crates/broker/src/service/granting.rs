@@ -1,0 +1,190 @@
+//! Making a grant: for `grant`, for `run`, and for a task.
+
+use std::collections::BTreeMap;
+
+use gmail_roles_core::command::{Offer, Options};
+use gmail_roles_core::grant::{FullName, LimitArgs};
+use gmail_roles_core::result::{Granted, Handle};
+use gmail_roles_core::text::printable;
+use gmail_roles_core::{Failure, Name, Result, Role, Word, is_sublabel};
+use gmail_roles_engine::{NamedLabels, Purpose};
+use gmail_roles_policy::{Asked, Grant, GrantState, Terms, narrow};
+use gmail_roles_storage::{digest, random_hex};
+use jiff::Timestamp;
+
+use super::Caller;
+use super::context::Context;
+use crate::ledger::{HeldBy, Ledger, new_id};
+
+/// The prefix is the handle's format, and lets secret scanners know it.
+const HANDLE_PREFIX: &str = "grh1_";
+const MAX_ENTRIES_IN_A_LIMIT: usize = 1_000;
+const MAX_LIVE_GRANTS_IN_A_TREE: usize = 20_000;
+
+pub(super) async fn grant(
+    context: &Context<'_>,
+    issuer: &Caller,
+    name: &Name,
+    offer: &Offer,
+    leased: bool,
+) -> Result<Granted> {
+    let account = match issuer {
+        Caller::Owner => offer.account.clone().unwrap_or_else(Name::default_account),
+        Caller::Holder(parent) => {
+            parent.check_account(offer.account.as_ref()).map(|()| parent.account.clone())?
+        }
+    };
+    let new = NewGrant::look_up(context, issuer, account, offer.role, &offer.limits).await?;
+    let handle = format!("{HANDLE_PREFIX}{}", random_hex(32)?);
+    let held_by = HeldBy::Handle { digest: digest(handle.as_bytes()), leased };
+    context.ledger.amend(|ledger| {
+        let grant = new.enter(context, ledger, name, &held_by)?;
+        context.about(Some(&grant.id), grant.name.as_str());
+        let mut described = grant.describe(&ledger.rights(&grant.id)?);
+        described.handle = Some(Handle(handle));
+        Ok(Granted { grant: described, warnings: new.warnings(ledger, &grant)? })
+    })
+}
+
+/// A grant that has been asked for and not yet made.
+pub(super) struct NewGrant<'a> {
+    issuer: &'a Caller,
+    account: Name,
+    role: Role,
+    args: &'a LimitArgs,
+    labels: NamedLabels,
+}
+
+impl<'a> NewGrant<'a> {
+    /// Finds its labels in the issuer's view of the mailbox.
+    pub(super) async fn look_up(
+        context: &Context<'_>,
+        issuer: &'a Caller,
+        account: Name,
+        role: Role,
+        args: &'a LimitArgs,
+    ) -> Result<Self> {
+        let labels = args.show_label.len() + args.hide_label.len() + args.write_label.len();
+        let rights = args.may_notify.len()
+            + args.may_consult.len()
+            + args.may_delegate.len()
+            + args.accept_tasks_from.len();
+        if labels.max(rights).max(args.recipient.len()) > MAX_ENTRIES_IN_A_LIMIT {
+            return Err(Failure::too_large(format!(
+                "A grant names at most {MAX_ENTRIES_IN_A_LIMIT} labels, recipients or agents."
+            )));
+        }
+        let mut labels = NamedLabels::default();
+        if NamedLabels::needed_for(args) {
+            let session = context.open(issuer, &account, Purpose::LookUp, &Options::default())?;
+            labels = context.stop.unless_requested(session.named_labels(args)).await?;
+        }
+        Ok(Self { issuer, account, role, args, labels })
+    }
+
+    pub(super) fn asked(&self) -> Asked<'_> {
+        let (found, mailbox_labels) = (self.labels.found.clone(), self.labels.mailbox_labels());
+        Asked { role: self.role, args: self.args, found, mailbox_labels }
+    }
+
+    /// Makes the grant. Run it in a transaction, so that it is judged against the parent as it is.
+    pub(super) fn enter(
+        &self,
+        context: &Context<'_>,
+        ledger: &Ledger,
+        name: &Name,
+        held_by: &HeldBy,
+    ) -> Result<Grant> {
+        let issuer = self.issuer.now(ledger)?;
+        let parent = issuer.as_parent();
+        let issued_at =
+            Timestamp::now().max(parent.map_or(Timestamp::MIN, |parent| parent.issued_at));
+        let Terms { policy, budgets, expires_at, rights } = match &issuer {
+            Caller::Owner => Terms::from_owner(&self.asked(), issued_at)?,
+            Caller::Holder(parent) => {
+                narrow(parent, &ledger.rights(&parent.id)?, &self.asked(), issued_at)?
+            }
+        };
+        if let Some(unmade) = self.unmade_labels().next()
+            && !policy.has_any(&[Word::LabelCreate, Word::LabelRename])
+        {
+            return Err(Failure::not_found(format!(
+                "There is no label '{}', and this grant could not make it. Check its spelling.",
+                printable(unmade)
+            )));
+        }
+        context.service.gate.check_credentials(&self.account, &policy)?;
+        let name = FullName::new(parent.map(|parent| &parent.name), name);
+        check_room(ledger, parent, &name)?;
+
+        let id = new_id("g")?;
+        let grant = Grant {
+            lineage: format!("{}{id}/", issuer.lineage()),
+            id,
+            parent: parent.map(|parent| parent.id.clone()),
+            name,
+            account: self.account.clone(),
+            state: GrantState::Live,
+            issued_at,
+            expires_at,
+            policy,
+            budgets,
+        };
+        ledger.insert(&grant, held_by)?;
+        ledger.bind_rights(&grant, &rights)?;
+        parent.iter().try_for_each(|parent| ledger.inherit_hidden_sublabels(&grant, &parent.id))?;
+        ledger.find_hidden_sublabels(&grant, self.labels.mailbox_labels())?;
+        Ok(grant)
+    }
+
+    /// Exact names under `--write-label` that no label has.
+    pub(super) fn unmade_labels(&self) -> impl Iterator<Item = &str> {
+        let exact = self.args.write_label.iter().filter(|pattern| pattern.subtree().is_none());
+        exact.map(|pattern| pattern.as_str()).filter(|name| !self.labels.found.contains_key(*name))
+    }
+
+    /// Where its labels may not mean what the issuer thinks.
+    fn warnings(&self, ledger: &Ledger, grant: &Grant) -> Result<Vec<String>> {
+        let unmade = |name| format!("There is no label '{name}' yet; the grant may make it.");
+        let mut warnings: Vec<_> = self.unmade_labels().map(unmade).collect();
+        let mut named: BTreeMap<_, _> =
+            self.labels.found.values().map(|it| (&it.name, it)).collect();
+        let visibility = grant.policy.visibility();
+        let rule = visibility.thread_rule(self.labels.mailbox_labels(), Vec::new());
+        let (shown, unshown): (Vec<_>, Vec<_>) = (self.labels.below.iter())
+            .filter(|label| !rule.hides(&label.id))
+            .partition(|label| rule.shown.as_ref().is_some_and(|shown| shown.contains(&label.id)));
+        for root in visibility.shown.iter().map(|entry| &entry.name) {
+            if unshown.iter().any(|label| is_sublabel(&label.name, root)) {
+                warnings.push(format!(
+                    "The grant does not see the sub-labels of '{root}'. `--show-label '{root}/*'` shows them too."
+                ));
+            }
+        }
+        named.extend(shown.into_iter().map(|label| (&label.name, label)));
+        for (name, label) in named {
+            if ledger.is_by_grant(&grant.account, label)? {
+                warnings.push(format!(
+                    "The label '{name}' was made or renamed by a grant. Check that it is on the mail that you mean."
+                ));
+            }
+        }
+        Ok(warnings)
+    }
+}
+
+fn check_room(ledger: &Ledger, parent: Option<&Grant>, name: &FullName) -> Result<()> {
+    if ledger.by_name(name.as_str())?.is_some() {
+        return Err(Failure::usage(format!(
+            "A live grant is already named '{name}'. Revoke it, or choose another name."
+        )));
+    }
+    if let Some(parent) = parent
+        && let live @ MAX_LIVE_GRANTS_IN_A_TREE.. = ledger.live_count(parent.tree())?
+    {
+        let message =
+            format!("A tree holds at most {MAX_LIVE_GRANTS_IN_A_TREE} live grants. Revoke some.");
+        return Err(Failure::too_many(live, message));
+    }
+    Ok(())
+}

@@ -1,0 +1,91 @@
+//! What the broker does, apart from how a call reaches it. A transport identifies its caller, hands
+//! over one [`Call`](gmail_roles_core::wire::Call), and gets a typed [`Answer`].
+
+mod agents;
+mod asking;
+mod caller;
+mod calls;
+mod context;
+mod granting;
+mod leases;
+mod listing;
+mod revoking;
+
+use std::collections::HashSet;
+use std::sync::{Arc, Mutex};
+
+use gmail_roles_core::wire::Secret;
+use gmail_roles_core::{Failure, Result};
+use gmail_roles_engine::{Gate, HeldGrant};
+use gmail_roles_policy::Grant;
+use gmail_roles_storage::journal::CallLog;
+use gmail_roles_storage::{OrLog, digest};
+
+pub(crate) use self::caller::Caller;
+pub(crate) use self::calls::{Answer, FollowUp};
+use crate::ledger::{Ledger, SharedLedger};
+
+pub(crate) struct Service {
+    pub(crate) gate: Gate,
+    ledger: Arc<SharedLedger>,
+    call_log: CallLog,
+    owner_digest: String,
+    /// Leased grants from before a restart whose `run` has not come back yet.
+    orphans: Mutex<HashSet<String>>,
+}
+
+impl Service {
+    /// Finishes what the last broker left undone, before any call is answered.
+    pub(crate) fn open(gate: Gate, owner_secret: &str) -> Result<Self> {
+        let ledger = Arc::new(SharedLedger::open(&gate.state)?);
+        let orphans = ledger.with(Ledger::leased)?.into_iter().map(|grant| grant.id).collect();
+        let service = Self {
+            call_log: CallLog::new(&gate.state),
+            gate,
+            ledger,
+            owner_digest: digest(owner_secret.as_bytes()),
+            orphans: Mutex::new(orphans),
+        };
+        service.ledger.with(asking::close_interrupted)?;
+        service.ledger.with(Ledger::offer_unconfirmed_again)?;
+        service.apply_markers()?;
+        service.ledger.tidy().or_log("clear old requests");
+        Ok(service)
+    }
+
+    /// Does what no call asks for. A transport runs it about once a second.
+    pub(crate) fn tidy(&self) {
+        self.ledger.tidy().or_log("clear old requests");
+        self.apply_markers().or_log("look for revocations that wait");
+    }
+
+    pub(crate) fn has_live_grants(&self) -> bool {
+        self.ledger.with(|ledger| ledger.live_count("")).or_log("count the grants") != Some(0)
+    }
+
+    /// A holder's grant may have ended. Only digests are compared, so the time tells nothing.
+    pub(crate) fn identify(&self, secret: &Secret) -> Result<Caller> {
+        match secret {
+            Secret::Owner(secret) if digest(secret.as_bytes()) == self.owner_digest => {
+                Ok(Caller::Owner)
+            }
+            Secret::Owner(_) => Err(Failure::credential(
+                "The broker knows another owner's secret. Stop it, and it starts afresh.",
+            )),
+            Secret::Handle(handle) => {
+                let grant =
+                    self.ledger.with(|ledger| ledger.by_handle(&digest(handle.as_bytes())))?;
+                grant.map(Caller::holder).ok_or_else(|| {
+                    Failure::credential(
+                        "The broker does not know the handle in GMAIL_ROLES_GRANT. Ask whoever gave \
+                         you this task for a grant.",
+                    )
+                })
+            }
+        }
+    }
+
+    fn held(&self, grant: &Grant) -> HeldGrant {
+        HeldGrant { grant: grant.clone(), store: self.ledger.clone() }
+    }
+}

@@ -1,0 +1,67 @@
+//! The variables that a program was started with. Only `main` reads them from the process, so
+//! everything else gets its identity and its settings as an argument.
+
+use std::collections::HashMap;
+use std::ffi::{OsStr, OsString};
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::{Failure, Name, Result};
+
+/// A copy of a process's environment. It is cheap to clone.
+#[derive(Clone, Default)]
+pub struct Environment {
+    variables: Arc<HashMap<OsString, OsString>>,
+    home: Option<PathBuf>,
+}
+
+/// It can hold a grant's handle.
+impl fmt::Debug for Environment {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Environment")
+    }
+}
+
+impl Environment {
+    /// Clippy refuses a call of this anywhere but in a `main`.
+    #[expect(clippy::disallowed_methods, reason = "the one place that reads the variables")]
+    pub fn of_process() -> Self {
+        Self { variables: Arc::new(std::env::vars_os().collect()), home: std::env::home_dir() }
+    }
+
+    /// The variable's value. An empty one counts as unset.
+    pub fn get(&self, name: &str) -> Option<&OsStr> {
+        self.variables.get(OsStr::new(name)).map(OsString::as_os_str).filter(|it| !it.is_empty())
+    }
+
+    /// Whether the variable is there at all, even empty.
+    pub fn has(&self, name: &str) -> bool {
+        self.variables.contains_key(OsStr::new(name))
+    }
+
+    /// The names of all variables.
+    pub fn names(&self) -> impl Iterator<Item = &OsStr> {
+        self.variables.keys().map(OsString::as_os_str)
+    }
+
+    /// The account that `--account` names, else `$GMAIL_ROLES_ACCOUNT`, if either does.
+    pub fn named_account(&self, flag: Option<Name>) -> Result<Option<Name>> {
+        match (flag, self.get("GMAIL_ROLES_ACCOUNT")) {
+            (None, Some(name)) => name.to_string_lossy().parse().map(Some).map_err(|rule| {
+                Failure::usage(format!("GMAIL_ROLES_ACCOUNT is not an account name: {rule}."))
+            }),
+            (flag, _) => Ok(flag),
+        }
+    }
+
+    /// The named account, else `default`.
+    pub fn account(&self, flag: Option<Name>) -> Result<Name> {
+        Ok(self.named_account(flag)?.unwrap_or_else(Name::default_account))
+    }
+
+    /// The user's home folder.
+    pub fn home(&self) -> Option<&Path> {
+        self.home.as_deref()
+    }
+}

@@ -1,0 +1,127 @@
+//! What a write resolves into before it is made. `--dry-run` prints it, a policy judges its
+//! effects, approval stores it, and the journal records it.
+
+mod effect;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::effect::{DraftEffect, Effect, LabelEffect, MailEffect, MessagesEffect};
+use crate::{Address, Blob, DraftId, Label, LabelId, MessageId, ThreadId};
+
+/// A write, by its action. Pending requests store it, so its JSON may only be added to.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Plan {
+    Modify(ModifyPlan),
+    Send(SendPlan),
+    Delete(DeletePlan),
+}
+
+/// A change of labels or drafts.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ModifyPlan {
+    Relabel(Relabel),
+    CreateLabel { name: String },
+    RenameLabel { label: Label, name: String },
+    CreateDraft { mail: Outgoing },
+    UpdateDraft { draft: StoredDraft, replaced: Blob, mail: Outgoing },
+}
+
+/// A message to deliver.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SendPlan {
+    pub mail: Outgoing,
+    /// The draft that these bytes come from, which sending removes.
+    pub draft: Option<StoredDraft>,
+}
+
+/// A move into Trash or Spam, or a deletion for good.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum DeletePlan {
+    /// Into Trash or Spam.
+    Bin(Relabel),
+    Messages(Selection),
+    Label(Label),
+    Draft {
+        draft: StoredDraft,
+        subject: String,
+    },
+}
+
+/// The exact messages of a bulk change.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Selection {
+    pub targets: Vec<Target>,
+    /// Named ids that are no message, or a draft.
+    pub missing: Vec<MessageId>,
+    /// Gmail's history id from before the targets were looked at.
+    pub cursor: u64,
+}
+
+/// One message of a bulk change.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Target {
+    pub id: MessageId,
+    pub thread_id: ThreadId,
+    /// Which of the labels at stake it has now.
+    pub held: Vec<LabelId>,
+}
+
+/// One change of labels, on many messages.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Relabel {
+    pub selection: Selection,
+    pub add: Vec<Label>,
+    pub remove: Vec<Label>,
+    /// Labels that go as a consequence: mail is in one of the inbox, Spam and Trash at most.
+    pub displaced: Vec<Label>,
+}
+
+impl Relabel {
+    /// All that it takes away, asked for or not.
+    pub fn removed(&self) -> impl Iterator<Item = &Label> {
+        self.remove.iter().chain(&self.displaced)
+    }
+}
+
+/// One version of a draft.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct StoredDraft {
+    pub id: DraftId,
+    /// Changes with every edit, so it tells one version from another.
+    pub message_id: MessageId,
+}
+
+/// A built message. The addresses and the subject were parsed back out of `raw`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Outgoing {
+    pub raw: Blob,
+    pub thread_id: Option<ThreadId>,
+    pub from: Option<Address>,
+    pub to: Vec<Address>,
+    pub cc: Vec<Address>,
+    pub bcc: Vec<Address>,
+    pub subject: String,
+    /// The Message-ID that it answers.
+    pub in_reply_to: Option<String>,
+    pub origin: Origin,
+}
+
+impl Outgoing {
+    /// To, Cc and Bcc.
+    pub fn recipients(&self) -> impl Iterator<Item = &Address> {
+        self.to.iter().chain(&self.cc).chain(&self.bcc)
+    }
+}
+
+/// What a message was made from.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Origin {
+    New,
+    Reply(MessageId),
+    Forward(MessageId),
+    Draft,
+}

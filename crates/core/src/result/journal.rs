@@ -1,0 +1,174 @@
+//! The results of `log` and `undo`, and the parts of them that the journal stores.
+
+use serde::{Deserialize, Serialize};
+
+use super::is_false;
+use crate::{Address, DraftId, Exit, Failure, Label, LabelId, MessageId, Name, Reason, Role};
+
+/// How an operation ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    /// Still running, or killed.
+    Started,
+    Ok,
+    Partial,
+    Refused,
+    Error,
+    OutcomeUnknown,
+}
+
+impl Status {
+    /// For an operation that has ended with this failure, or none.
+    pub fn of(failure: Option<&Failure>) -> Self {
+        match failure.map(|failure| failure.exit) {
+            None => Self::Ok,
+            Some(Exit::Partial) => Self::Partial,
+            Some(Exit::Refused) => Self::Refused,
+            Some(Exit::OutcomeUnknown) => Self::OutcomeUnknown,
+            Some(
+                Exit::Internal
+                | Exit::Usage
+                | Exit::Credential
+                | Exit::NotFound
+                | Exit::RateLimited
+                | Exit::Unavailable,
+            ) => Self::Error,
+        }
+    }
+}
+
+/// What an operation was about. Never a mail's body.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Detail {
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub add_labels: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub remove_labels: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub to: Vec<Address>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub cc: Vec<Address>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub bcc: Vec<Address>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub subject: Option<String>,
+    /// The label that was renamed or deleted, as it was.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub label: Option<Label>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub new_name: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub draft_id: Option<DraftId>,
+    /// The draft's message before the operation.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub replaced_id: Option<String>,
+    /// The message, label, request or item that it made or acted on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub id: Option<String>,
+    /// The other agent or grant.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub peer: Option<String>,
+    /// A dry run, a replay, or a label that was there already.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub nothing_changed: bool,
+    /// Why it failed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<Reason>,
+}
+
+/// What became of the change to one message.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ChangeStatus {
+    /// Written before the call; Gmail may or may not have made the change.
+    Planned,
+    Done,
+    NotDone,
+    Undone,
+}
+
+/// The result of `log`, oldest first.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Log {
+    pub entries: Vec<LogEntry>,
+}
+
+/// One operation.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct LogEntry {
+    pub op: String,
+    pub time: String,
+    pub account: Name,
+    pub role: Role,
+    pub grant: Option<String>,
+    pub grant_id: Option<String>,
+    pub command: String,
+    pub status: Status,
+    pub count: usize,
+    #[serde(flatten)]
+    pub detail: Detail,
+    /// Only for `log OP`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ids: Option<Vec<String>>,
+    /// Only for `log OP`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub changes: Option<Vec<LoggedChange>>,
+}
+
+/// What an operation did to one message's labels.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct LoggedChange {
+    pub id: MessageId,
+    pub added: Vec<LabelId>,
+    pub removed: Vec<LabelId>,
+    pub status: ChangeStatus,
+}
+
+/// The result of `undo`.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct UndoReport {
+    pub counts: UndoCounts,
+    pub exceptions: Vec<Skipped>,
+    pub not_undone: Vec<NotUndone>,
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub dry_run: bool,
+    /// The undo's own entry, if it changed anything.
+    pub op: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
+}
+
+/// How many messages, labels and drafts were put back, and how many were not.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct UndoCounts {
+    pub restored: usize,
+    pub skipped: usize,
+}
+
+/// A message, or the operation on a label or draft, that was not put back.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Skipped {
+    pub id: String,
+    pub status: SkipReason,
+}
+
+/// Why undo left something as it is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SkipReason {
+    ChangedSince,
+    WouldTrash,
+    Gone,
+    Refused,
+}
+
+/// An operation that nothing can take back.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct NotUndone {
+    pub op: String,
+    pub command: String,
+    pub count: usize,
+    pub why: String,
+}

@@ -1,0 +1,171 @@
+//! A proposal while it waits in the ledger, and how much of it each approver is shown. Mail in it
+//! is read like any other, or a manager could read without limit through a child's requests.
+
+use gmail_roles_core::grant::Cap;
+use gmail_roles_core::plan::Target;
+use gmail_roles_core::result::{
+    BulkProposal, Heading, MailPreview, MailProposal, Proposal, ShownPlan,
+};
+use gmail_roles_core::{Exit, Result, Word};
+use gmail_roles_policy::Policy;
+use serde::{Deserialize, Serialize};
+
+use crate::Session;
+use crate::grant_view::GrantView;
+
+/// What an approver will be shown. Only a session, or the owner, gets the plan out again.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct SealedProposal {
+    /// Whether it shows text that no agent below the approver wrote.
+    #[serde(default)]
+    quotes_mail: bool,
+    /// The messages that it shows something of.
+    #[serde(default)]
+    sources: Vec<Target>,
+    /// The grants that have paid to see them.
+    #[serde(default)]
+    paid_by: Vec<String>,
+    #[serde(flatten)]
+    plan: ShownPlan,
+}
+
+impl SealedProposal {
+    /// For a proposal that holds no mail.
+    pub fn of(command: Word, proposal: Proposal) -> Self {
+        let plan = ShownPlan { command, proposal, withheld: false };
+        Self { quotes_mail: false, sources: Vec::new(), paid_by: Vec::new(), plan }
+    }
+
+    pub(super) fn quoting(self, sources: Vec<Target>) -> Self {
+        Self { quotes_mail: !sources.is_empty(), sources, ..self }
+    }
+
+    /// All of it.
+    pub fn for_owner(self) -> ShownPlan {
+        self.plan
+    }
+
+    /// Notes that a grant has paid. Returns whether it had not before.
+    pub fn mark_paid(&mut self, grant: &str) -> bool {
+        let is_new = !self.paid_by.iter().any(|payer| payer == grant);
+        self.paid_by.extend(is_new.then(|| grant.to_owned()));
+        is_new
+    }
+
+    /// How many messages it shows, and the command that would show as much.
+    fn mail_shown(&self) -> (usize, Word) {
+        let quoted = usize::from(self.quotes_mail);
+        match &self.plan.proposal {
+            Proposal::Bulk(bulk) => (bulk.sample.as_ref().map_or(0, Vec::len), Word::List),
+            Proposal::Mail(mail) if mail.preview.draft_id.is_some() => (quoted, Word::DraftRead),
+            Proposal::Mail(_) => (quoted, Word::Read),
+            Proposal::DeletedDraft { .. } => (1, Word::DraftRead),
+            Proposal::NewLabel { .. }
+            | Proposal::RenamedLabel { .. }
+            | Proposal::DeletedLabel { .. }
+            | Proposal::Typed { .. }
+            | Proposal::Talk { .. }
+            | Proposal::Unseen {} => (0, Word::Read),
+        }
+    }
+}
+
+impl Session<'_> {
+    /// As much of a request's plan as this session's principal may read. It pays once for that.
+    pub async fn unseal(&self, request: &str, sealed: SealedProposal) -> Result<ShownPlan> {
+        let Some(view) = self.grant_view() else { return Ok(sealed.for_owner()) };
+        let policy = &view.held.grant.policy;
+        let may_see = (policy.may_search() || !tells_of_a_search(&sealed.plan.proposal))
+            && self.pay_to_see(request, &sealed, view).await?;
+        let ShownPlan { command, mut proposal, .. } = sealed.plan;
+        if let Proposal::Talk { limits: Some(task), .. } = &mut proposal {
+            // A child cannot be without it.
+            task.all_drafts |= !view.visibility().only_own_drafts;
+        }
+        Ok(match may_see {
+            true => ShownPlan { command, proposal, withheld: false },
+            false => ShownPlan {
+                command,
+                proposal: as_a_dry_run(proposal, command, policy),
+                withheld: true,
+            },
+        })
+    }
+
+    async fn pay_to_see(
+        &self,
+        request: &str,
+        sealed: &SealedProposal,
+        view: &GrantView,
+    ) -> Result<bool> {
+        let (grant, (messages, by)) = (&view.held.grant, sealed.mail_shown());
+        if messages == 0 {
+            return Ok(true);
+        }
+        if !grant.policy.has_any(&[by, Word::Read, Word::Thread]) {
+            return Ok(false);
+        }
+        let hidden = self.stop().unless_requested(view.hidden_now(sealed.sources.iter().collect()));
+        if !hidden.await?.is_empty() {
+            return Ok(false);
+        }
+        match view.held.store.debit_once(&grant.id, request, &[(Cap::Read, messages as u64)]) {
+            Err(failure) if failure.exit == Exit::Refused => return Ok(false),
+            paid => paid?,
+        }
+        self.record().inspect(|record| record.add_returned(messages));
+        Ok(true)
+    }
+}
+
+fn tells_of_a_search(proposal: &Proposal) -> bool {
+    matches!(proposal, Proposal::Bulk(_) | Proposal::Typed { fails: Some(_), .. })
+}
+
+/// What the approver's own `--dry-run` would tell it without reading anything. It is built from the
+/// fields that may stay, so a new field does not compile until someone has decided.
+fn as_a_dry_run(proposal: Proposal, command: Word, policy: &Policy) -> Proposal {
+    match proposal {
+        _ if !policy.has_any(&[command]) => Proposal::Unseen {},
+        Proposal::Bulk(BulkProposal { count, add_labels, remove_labels, exceptions, .. }) => {
+            let (by_sender, sampled, sample) = (None, None, None);
+            Proposal::Bulk(BulkProposal {
+                count,
+                add_labels,
+                remove_labels,
+                by_sender,
+                sampled,
+                sample,
+                exceptions,
+            })
+        }
+        Proposal::Mail(mail) => {
+            let MailPreview { heading, thread_id, size, draft_id, .. } = mail.preview;
+            let Heading { from, to, cc, bcc, .. } = heading;
+            let heading = Heading { from, to, cc, bcc, subject: String::new() };
+            Proposal::Mail(Box::new(MailProposal {
+                preview: MailPreview {
+                    heading,
+                    thread_id,
+                    attachments: Vec::new(),
+                    size,
+                    draft_id,
+                },
+                reply_to: mail.reply_to,
+                body: None,
+                html_body: None,
+                html_source: None,
+                hidden_chars: 0,
+                truncated: false,
+                replaces: None,
+            }))
+        }
+        Proposal::NewLabel { .. }
+        | Proposal::RenamedLabel { .. }
+        | Proposal::DeletedLabel { .. }
+        | Proposal::DeletedDraft { .. }
+        | Proposal::Typed { .. }
+        | Proposal::Talk { .. }
+        | Proposal::Unseen {} => Proposal::Unseen {},
+    }
+}

@@ -1,0 +1,246 @@
+//! Which messages, drafts and events a grant sees, as of one command.
+
+use std::cell::OnceCell;
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
+
+use futures_util::try_join;
+use gmail_roles_core::command::ChangeKind;
+use gmail_roles_core::{Label, LabelId, MessageId, Result, ThreadId};
+use gmail_roles_mailbox::{DraftRef, Event, Mailbox, Message, MessageRef, View};
+use gmail_roles_policy::{ThreadRule, Visibility};
+
+use super::threads::ThreadJudge;
+use crate::HeldGrant;
+
+pub(super) struct Filter {
+    whole: Rc<Mailbox>,
+    held: HeldGrant,
+    visibility: Rc<Visibility>,
+    authored: OnceCell<Result<HashSet<String>>>,
+    drafts: tokio::sync::OnceCell<Result<Drafts>>,
+    judge: tokio::sync::OnceCell<Result<ThreadJudge>>,
+}
+
+struct Drafts {
+    all: Vec<DraftRef>,
+    /// For the message of each draft, whether the draft is the grant's own.
+    own: HashMap<MessageId, bool>,
+}
+
+/// What is known of a message that is to be judged.
+struct Subject<'a> {
+    id: &'a MessageId,
+    thread: &'a ThreadId,
+    /// `None` for an entry of a list, which does not say.
+    labels: Option<Vec<LabelId>>,
+}
+
+impl Filter {
+    pub(super) fn new(whole: Rc<Mailbox>, held: HeldGrant, visibility: Rc<Visibility>) -> Self {
+        Self {
+            whole,
+            held,
+            visibility,
+            authored: OnceCell::new(),
+            drafts: Default::default(),
+            judge: Default::default(),
+        }
+    }
+
+    /// Whether the grant or a descendant made this draft or sent this message.
+    pub(super) fn is_own(&self, id: &str) -> Result<bool> {
+        let authored =
+            self.authored.get_or_init(|| self.held.store.authored(&self.held.grant.lineage));
+        authored.as_ref().map(|ids| ids.contains(id)).map_err(Clone::clone)
+    }
+
+    async fn drafts(&self) -> Result<&Drafts> {
+        let fetch = async || {
+            let all = self.whole.drafts().await?;
+            let own = all
+                .iter()
+                .map(|draft| Ok((draft.message.id.clone(), self.is_own(draft.id.as_str())?)));
+            Ok(Drafts { own: own.collect::<Result<_>>()?, all })
+        };
+        self.drafts.get_or_init(fetch).await.as_ref().map_err(Clone::clone)
+    }
+
+    /// `None` for a grant without limits on labels.
+    async fn judge(&self) -> Result<Option<&ThreadJudge>> {
+        if !self.visibility.hides_threads() {
+            return Ok(None);
+        }
+        let make = async || {
+            let rule = self.current_rule(&self.whole.labels().await?.0)?;
+            let written = self.written_in_tree(&rule).await?;
+            Ok(ThreadJudge::new(self.whole.clone(), rule, written))
+        };
+        self.judge.get_or_init(make).await.as_ref().map(Some).map_err(Clone::clone)
+    }
+
+    /// `None` for a grant without limits on labels.
+    pub(super) async fn rule(&self) -> Result<Option<&ThreadRule>> {
+        Ok(self.judge().await?.map(|judge| &judge.rule))
+    }
+
+    /// A label that is found below a hidden one is remembered before anything is judged by it.
+    fn current_rule(&self, mailbox_labels: &[Label]) -> Result<ThreadRule> {
+        let HeldGrant { grant, store } = &self.held;
+        if self.visibility.hidden.is_empty() {
+            return Ok(self.visibility.thread_rule(mailbox_labels, Vec::new()));
+        }
+        let once_below = store.hidden_sublabels(&grant.id)?;
+        let known: HashSet<_> =
+            once_below.iter().chain(&self.visibility.hidden).map(|it| it.id.clone()).collect();
+        let rule = self.visibility.thread_rule(mailbox_labels, once_below);
+        if rule.hidden.iter().any(|label| !known.contains(&label.id)) {
+            store.add_hidden_sublabels(&grant.account, mailbox_labels)?;
+        }
+        if rule.blind {
+            tracing::warn!(
+                grant = grant.id,
+                "a hidden label was deleted, so the grant sees no thread"
+            );
+        }
+        Ok(rule)
+    }
+
+    /// The whole tree counts, or a child would see a thread that its parent opened and cannot see.
+    async fn written_in_tree(&self, rule: &ThreadRule) -> Result<HashSet<String>> {
+        let shown = rule.shown.as_deref().unwrap_or_default();
+        if !shown.iter().any(LabelId::comes_by_itself) {
+            return Ok(HashSet::new());
+        }
+        let mut written = self.held.store.authored(self.held.grant.tree())?;
+        if shown.contains(&LabelId::draft()) {
+            let own = self.drafts().await?.all.iter().filter(|it| written.contains(it.id.as_str()));
+            let messages: Vec<_> = own.map(|draft| draft.message.id.to_string()).collect();
+            written.extend(messages);
+        }
+        Ok(written)
+    }
+
+    pub(super) async fn unseen_threads<'t>(
+        &self,
+        mut threads: HashSet<&'t ThreadId>,
+    ) -> Result<HashSet<&'t ThreadId>> {
+        let Some(judge) = self.judge().await? else { return Ok(HashSet::new()) };
+        judge.judge(threads.clone()).await?;
+        threads.retain(|thread| !judge.sees(thread));
+        Ok(threads)
+    }
+
+    /// Starts what judging will need; run it beside the read.
+    pub(super) async fn prepare(&self) -> Result<()> {
+        self.judge().await.map(drop)
+    }
+
+    pub(super) async fn prepare_for_ids(&self) -> Result<()> {
+        try_join!(self.prepare(), self.drafts()).map(drop)
+    }
+
+    pub(super) async fn learn_thread(&self, messages: &[Message]) -> Result<()> {
+        self.judge().await?.inspect(|judge| judge.learn(messages));
+        Ok(())
+    }
+
+    pub(super) async fn visible(&self, ids: Vec<MessageRef>) -> Result<Vec<MessageRef>> {
+        self.keep(ids, |found| Subject { id: &found.id, thread: &found.thread_id, labels: None })
+            .await
+    }
+
+    pub(super) async fn visible_messages(&self, messages: Vec<Message>) -> Result<Vec<Message>> {
+        self.keep(messages, |message| Subject {
+            id: &message.id,
+            thread: &message.thread_id,
+            labels: Some(message.label_ids.clone()),
+        })
+        .await
+    }
+
+    pub(super) async fn visible_drafts(&self) -> Result<Vec<DraftRef>> {
+        let all = self.drafts().await?.all.clone();
+        self.keep(all, |draft| Subject {
+            id: &draft.message.id,
+            thread: &draft.message.thread_id,
+            labels: None,
+        })
+        .await
+    }
+
+    pub(super) async fn visible_events(&self, events: Vec<Event>) -> Result<Vec<Event>> {
+        // A deleted thread is on no label's list, which must not read as "not hidden".
+        let deleted: HashSet<_> = events
+            .iter()
+            .filter(|event| event.kind == ChangeKind::Deleted)
+            .map(|event| &event.thread_id)
+            .collect();
+        if !deleted.is_empty()
+            && let Some(judge) = self.judge().await?
+        {
+            judge.fetch(deleted).await?;
+        }
+        // Every edit of a draft deletes a message, and Gmail need not say that it was a draft's.
+        let drafts: HashSet<_> = events
+            .iter()
+            .filter(|event| event.labels_after(&[]).contains(&LabelId::draft()))
+            .map(|event| event.id.clone())
+            .collect();
+        self.keep(events, |event| {
+            let mut labels = event.labels_after(&[]);
+            labels.extend(drafts.contains(&event.id).then(LabelId::draft));
+            Subject { id: &event.id, thread: &event.thread_id, labels: Some(labels) }
+        })
+        .await
+    }
+
+    async fn keep<T>(&self, things: Vec<T>, subject: impl Fn(&T) -> Subject<'_>) -> Result<Vec<T>> {
+        if things.is_empty() || !self.visibility.hides_anything() {
+            return Ok(things);
+        }
+        let subjects: Vec<_> = things.iter().map(subject).collect();
+        let mut settled = Vec::with_capacity(subjects.len());
+        for subject in &subjects {
+            settled.push(self.without_its_thread(subject).await?);
+        }
+        let judge = self.judge().await?;
+        if let Some(judge) = judge {
+            let open = subjects.iter().zip(&settled).filter(|(_, verdict)| verdict.is_none());
+            judge.judge(open.map(|(subject, _)| subject.thread).collect()).await?;
+        }
+        let by_thread =
+            |subject: &Subject<'_>| judge.is_none_or(|judge| judge.sees(subject.thread));
+        let verdicts: Vec<_> = subjects
+            .iter()
+            .zip(settled)
+            .map(|(subject, verdict)| verdict.unwrap_or_else(|| by_thread(subject)))
+            .collect();
+        Ok(things
+            .into_iter()
+            .zip(verdicts)
+            .filter_map(|(thing, visible)| visible.then_some(thing))
+            .collect())
+    }
+
+    /// The verdict, where the message alone gives one.
+    async fn without_its_thread(&self, subject: &Subject<'_>) -> Result<Option<bool>> {
+        let has = |label: &LabelId| subject.labels.as_ref().map(|labels| labels.contains(label));
+        let labelled_draft = has(&LabelId::draft());
+        if labelled_draft != Some(false) {
+            match self.drafts().await?.own.get(subject.id) {
+                Some(true) => return Ok(Some(true)),
+                Some(false) if self.visibility.only_own_drafts => return Ok(Some(false)),
+                None if labelled_draft == Some(true) && self.visibility.only_own_drafts => {
+                    return Ok(Some(false));
+                }
+                _ => {}
+            }
+        }
+        if self.visibility.hides_threads() && self.is_own(subject.id.as_str())? {
+            return Ok(Some(true));
+        }
+        let (rule, mut labels) = (self.rule().await?, subject.labels.iter().flatten());
+        Ok(rule.is_some_and(|rule| labels.any(|label| rule.hides(label))).then_some(false))
+    }
+}

@@ -1,0 +1,114 @@
+//! The labels that a grant sees. Neither a name nor a count may tell of hidden mail.
+
+use std::collections::HashSet;
+use std::rc::Rc;
+
+use futures_util::TryStreamExt;
+use gmail_roles_core::result::{LabelCounts, LabelRow};
+use gmail_roles_core::{Label, LabelId, MessageId, Result};
+use gmail_roles_mailbox::{LabelNames, Labels, Scan, Search, View, all_ids, side_by_side};
+
+use super::GrantView;
+use crate::HeldGrant;
+
+impl GrantView {
+    /// Ids can be counted through, so a label that the grant does not see is absent by id. By name
+    /// it is found, since an agent files mail under labels whose other mail it does not see.
+    pub(super) async fn find_label(&self, given: &str) -> Result<Option<Label>> {
+        let labels = self.whole.labels().await?;
+        let by_id = labels.0.iter().find(|label| label.id.as_str() == given);
+        Ok(match by_id {
+            Some(label)
+                if self.visibility.was_told_to_hide(&label.id)
+                    || self.sees_label(label).await? =>
+            {
+                by_id
+            }
+            _ => labels.by_name(given),
+        }
+        .cloned())
+    }
+
+    /// The grant's own mail can be in a hidden thread, and bear the hidden sub-labels.
+    pub(super) async fn nameable_labels(&self) -> Result<LabelNames> {
+        let (labels, filter) = (self.whole.labels().await?, self.filter());
+        let Some(rule) = filter.rule().await? else { return Ok(LabelNames::new(labels)) };
+        let is_known =
+            |label: &&Label| !rule.hides(&label.id) || self.visibility.was_told_to_hide(&label.id);
+        Ok(LabelNames::new(Rc::new(Labels(labels.0.iter().filter(is_known).cloned().collect()))))
+    }
+
+    /// Whether `labels` lists it. A label that only hidden mail has is left out, unless the grant
+    /// names it. Naming cannot reach past the issuer, or a manager would learn through a child.
+    pub(crate) async fn sees_label(&self, label: &Label) -> Result<bool> {
+        let filter = self.filter();
+        let Some(rule) = filter.rule().await? else { return Ok(true) };
+        if rule.hides(&label.id) || label.is_system() {
+            return Ok(!rule.hides(&label.id));
+        }
+        if self.visibility.written.iter().any(|pattern| pattern.covers(&label.name))
+            || rule.shown.as_ref().is_some_and(|shown| shown.contains(&label.id))
+        {
+            return match self.issuers()? {
+                Some(issuers) => Box::pin(issuers.sees_label(label)).await,
+                None => Ok(true),
+            };
+        }
+        let (mut scan, mut unused) = (Scan::new(Search::everything().and_label(&label.id)), true);
+        while let Some(page) = scan.next_page(&*self.whole).await? {
+            unused &= page.is_empty();
+            if !filter.visible(page).await?.is_empty() {
+                return Ok(true);
+            }
+        }
+        Ok(unused)
+    }
+
+    fn issuers(&self) -> Result<Option<&Self>> {
+        let HeldGrant { grant, store } = &self.held;
+        let view_of = |id: &String| {
+            let held = HeldGrant { grant: store.grant(id)?, store: store.clone() };
+            Ok(Box::new(Self::new(self.whole.clone(), held)))
+        };
+        let view = self.issuers.get_or_init(|| grant.parent.as_ref().map(view_of).transpose());
+        view.as_ref().map(Option::as_deref).map_err(Clone::clone)
+    }
+
+    pub(super) async fn seen_labels(&self, counts: bool) -> Result<Vec<LabelRow>> {
+        if !self.visibility.hides_threads() {
+            let mut rows = self.whole.label_rows(counts).await?;
+            let drafts = rows.iter_mut().find(|row| row.id == LabelId::draft());
+            if let Some(drafts) = drafts
+                .and_then(|row| row.counts.as_mut())
+                .filter(|_| self.visibility.only_own_drafts)
+            {
+                *drafts = LabelCounts { total: self.drafts().await?.len(), unread: 0 };
+            }
+            return Ok(rows);
+        }
+        let labels = self.whole.labels().await?;
+        let unread =
+            if counts { self.visible_with(&LabelId::unread()).await? } else { HashSet::new() };
+        let rows = labels.0.iter().map(async |label| {
+            if !self.sees_label(label).await? {
+                return Ok(None);
+            }
+            let mut row = LabelRow { id: label.id.clone(), name: label.name.clone(), counts: None };
+            if counts {
+                let ids = self.visible_with(&label.id).await?;
+                row.counts = Some(LabelCounts {
+                    total: ids.len(),
+                    unread: ids.intersection(&unread).count(),
+                });
+            }
+            Ok(Some(row))
+        });
+        let rows: Result<Vec<_>> = side_by_side(rows).try_collect().await;
+        Ok(rows?.into_iter().flatten().collect())
+    }
+
+    async fn visible_with(&self, label: &LabelId) -> Result<HashSet<MessageId>> {
+        let listed = all_ids(self, &Search::default().and_label(label)).await?;
+        Ok(listed.into_iter().map(|found| found.id).collect())
+    }
+}

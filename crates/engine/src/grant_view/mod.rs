@@ -1,0 +1,206 @@
+//! The mailbox as a grant sees it. Visibility is decided on ids and current labels, never by editing
+//! a query, and what is hidden answers exactly as what is absent.
+
+mod filter;
+mod labels;
+mod paging;
+mod threads;
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashSet;
+use std::rc::Rc;
+
+use async_trait::async_trait;
+use futures_util::{join, try_join};
+use gmail_roles_core::plan::Target;
+use gmail_roles_core::result::LabelRow;
+use gmail_roles_core::{Blob, DraftId, Label, MessageId, Result, ThreadId};
+use gmail_roles_mailbox::{
+    Depth, DraftRef, HistoryPage, IdPage, LabelNames, Mailbox, Message, MessageRef, Profile,
+    Search, SendAs, View,
+};
+use gmail_roles_policy::Visibility;
+
+use self::filter::Filter;
+use self::paging::Pager;
+use crate::HeldGrant;
+
+pub(crate) struct GrantView {
+    pub(crate) whole: Rc<Mailbox>,
+    pub(crate) held: HeldGrant,
+    visibility: Rc<Visibility>,
+    filter: RefCell<Rc<Filter>>,
+    pager: RefCell<Option<Pager>>,
+    /// The view of the grant that made this one; `None` inside if the owner did.
+    issuers: OnceCell<Result<Option<Box<GrantView>>>>,
+}
+
+impl GrantView {
+    pub(crate) fn new(whole: Rc<Mailbox>, held: HeldGrant) -> Self {
+        let visibility = held.grant.policy.visibility();
+        Self::with_visibility(whole, held, visibility)
+    }
+
+    /// What the grant's undo can reach: mail that has left its view as well, but none that a label
+    /// hides.
+    pub(crate) fn for_undo(&self) -> Self {
+        let visibility = Visibility { shown: Vec::new(), ..(*self.visibility).clone() };
+        Self::with_visibility(self.whole.clone(), self.held.clone(), visibility)
+    }
+
+    fn with_visibility(whole: Rc<Mailbox>, held: HeldGrant, visibility: Visibility) -> Self {
+        let visibility = Rc::new(visibility);
+        let filter =
+            RefCell::new(Rc::new(Filter::new(whole.clone(), held.clone(), visibility.clone())));
+        Self {
+            whole,
+            held,
+            visibility,
+            filter,
+            pager: RefCell::default(),
+            issuers: OnceCell::new(),
+        }
+    }
+
+    fn filter(&self) -> Rc<Filter> {
+        self.filter.borrow().clone()
+    }
+
+    pub(crate) fn visibility(&self) -> &Visibility {
+        &self.visibility
+    }
+
+    /// Whether the grant or a descendant sent this message.
+    pub(crate) fn has_sent(&self, id: &MessageId) -> Result<bool> {
+        self.filter().is_own(id.as_str())
+    }
+
+    /// Those threads in which it sees at most its own mail.
+    pub(crate) async fn unseen_threads<'t>(
+        &self,
+        threads: HashSet<&'t ThreadId>,
+    ) -> Result<HashSet<&'t ThreadId>> {
+        self.filter().unseen_threads(threads).await
+    }
+
+    /// Looks afresh, and returns those targets that it does not see.
+    pub(crate) async fn hidden_now(&self, targets: Vec<&Target>) -> Result<HashSet<MessageId>> {
+        if targets.is_empty() || !self.visibility.hides_threads() {
+            return Ok(HashSet::new());
+        }
+        self.refresh();
+        let listed = |target: &&Target| MessageRef {
+            id: target.id.clone(),
+            thread_id: target.thread_id.clone(),
+        };
+        let visible = self.filter().visible(targets.iter().map(listed).collect()).await?;
+        let visible: HashSet<_> = visible.into_iter().map(|found| found.id).collect();
+        Ok(targets
+            .into_iter()
+            .map(|target| target.id.clone())
+            .filter(|id| !visible.contains(id))
+            .collect())
+    }
+}
+
+#[async_trait(?Send)]
+impl View for GrantView {
+    async fn profile(&self) -> Result<Profile> {
+        self.whole.profile().await
+    }
+
+    async fn senders(&self) -> Result<Vec<SendAs>> {
+        self.whole.senders().await
+    }
+
+    async fn label(&self, given: &str) -> Result<Option<Label>> {
+        self.find_label(given).await
+    }
+
+    async fn label_names(&self) -> Result<LabelNames> {
+        self.nameable_labels().await
+    }
+
+    async fn label_rows(&self, counts: bool) -> Result<Vec<LabelRow>> {
+        self.seen_labels(counts).await
+    }
+
+    async fn ids(&self, search: &Search, page: Option<&str>, max: usize) -> Result<IdPage> {
+        if !self.visibility.hides_anything() {
+            return self.whole.ids(search, page, max).await;
+        }
+        // A thread can match through a message that is hidden, so messages are what is searched.
+        let (filter, by_message) = (self.filter(), Search { threads: false, ..search.clone() });
+        let (page, ()) =
+            try_join!(self.whole.ids(&by_message, page, max), filter.prepare_for_ids())?;
+        let mut ids = filter.visible(page.ids).await?;
+        if search.threads {
+            ids = ids.iter().filter_map(paging::thread_entry).collect();
+        }
+        Ok(IdPage { ids, next: page.next })
+    }
+
+    async fn page(&self, search: &Search, page: Option<&str>, max: usize) -> Result<IdPage> {
+        if !self.visibility.hides_anything() {
+            return self.whole.page(search, page, max).await;
+        }
+        let paused = self.pager.take().filter(|pager| pager.continues(page));
+        let mut pager = paused.unwrap_or_else(|| Pager::new(search));
+        let page = pager.page(&*self.whole, &self.filter(), page, max).await?;
+        self.pager.replace(Some(pager));
+        Ok(page)
+    }
+
+    async fn warm_up(&self) {
+        self.whole.warm_up().await;
+    }
+
+    async fn message(&self, id: &MessageId, depth: Depth) -> Result<Option<Message>> {
+        let filter = self.filter();
+        let (message, prepared) = join!(self.whole.message(id, depth), filter.prepare());
+        prepared?;
+        Ok(filter.visible_messages(message?.into_iter().collect()).await?.pop())
+    }
+
+    /// Gmail ignores the message's id here; the token came from a message that this view returned.
+    async fn attachment(&self, id: &MessageId, token: &str) -> Result<Option<Blob>> {
+        self.whole.attachment(id, token).await
+    }
+
+    async fn thread(&self, id: &ThreadId, depth: Depth) -> Result<Option<Vec<Message>>> {
+        let filter = self.filter();
+        let Some(messages) = self.whole.thread(id, depth).await? else { return Ok(None) };
+        filter.learn_thread(&messages).await?;
+        Ok(Some(filter.visible_messages(messages).await?).filter(|messages| !messages.is_empty()))
+    }
+
+    async fn drafts(&self) -> Result<Vec<DraftRef>> {
+        self.filter().visible_drafts().await
+    }
+
+    async fn draft(&self, id: &DraftId, depth: Depth) -> Result<Option<Message>> {
+        let filter = self.filter();
+        let is_own = filter.is_own(id.as_str())?;
+        if !is_own && self.visibility.only_own_drafts {
+            return Ok(None);
+        }
+        let Some(message) = self.whole.draft(id, depth).await? else { return Ok(None) };
+        let listed = MessageRef { id: message.id.clone(), thread_id: message.thread_id.clone() };
+        Ok((is_own || !filter.visible(vec![listed]).await?.is_empty()).then_some(message))
+    }
+
+    async fn history(&self, since: u64, page: Option<&str>) -> Result<Option<HistoryPage>> {
+        let Some(page) = self.whole.history(since, page).await? else { return Ok(None) };
+        Ok(Some(HistoryPage { events: self.filter().visible_events(page.events).await?, ..page }))
+    }
+
+    fn refresh(&self) {
+        self.whole.refresh();
+        let Self { whole, held, visibility, .. } = self;
+        self.filter.replace(Rc::new(Filter::new(whole.clone(), held.clone(), visibility.clone())));
+    }
+
+    fn may_use_aliases(&self) -> bool {
+        !self.visibility.only_default_sender
+    }
+}

@@ -1,0 +1,135 @@
+//! Judging threads by their labels, at the lowest price: from the labels' lists, or else one by one.
+
+use std::cell::RefCell;
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
+
+use futures_util::TryStreamExt;
+use futures_util::future::try_join_all;
+use gmail_roles_core::{LabelId, Result, ThreadId};
+use gmail_roles_google::rest::price;
+use gmail_roles_mailbox::{Depth, Mailbox, Message, Scan, Search, View, side_by_side};
+use gmail_roles_policy::ThreadRule;
+use tokio::sync::Mutex;
+
+pub(super) struct ThreadJudge {
+    whole: Rc<Mailbox>,
+    pub(super) rule: ThreadRule,
+    /// The ids of what the grant's tree wrote. Such mail opens no thread by a label that it gets by
+    /// itself, or writing to oneself would be a way into any thread that one was ever in.
+    written_in_tree: HashSet<String>,
+    scans: Mutex<Vec<LabelScan>>,
+    verdicts: RefCell<HashMap<ThreadId, bool>>,
+}
+
+/// The threads with one label, as far as its list has been read.
+struct LabelScan {
+    label: LabelId,
+    hides: bool,
+    scan: Scan,
+    threads: HashSet<ThreadId>,
+}
+
+impl ThreadJudge {
+    pub(super) fn new(
+        whole: Rc<Mailbox>,
+        rule: ThreadRule,
+        written_in_tree: HashSet<String>,
+    ) -> Self {
+        let scan = |label: &LabelId, hides| LabelScan {
+            label: label.clone(),
+            hides,
+            scan: Scan::new(Search::everything().and_label(label)),
+            threads: HashSet::new(),
+        };
+        let shown = rule.shown.iter().flatten().map(|label| scan(label, false));
+        let scans = shown.chain(rule.hidden.iter().map(|label| scan(&label.id, true))).collect();
+        Self {
+            whole,
+            rule,
+            written_in_tree,
+            scans: Mutex::new(scans),
+            verdicts: RefCell::default(),
+        }
+    }
+
+    /// Whether that message's having the label counts for its thread.
+    fn counts(&self, label: &LabelId, message: &str) -> bool {
+        !(label.comes_by_itself() && self.written_in_tree.contains(message))
+            || self.rule.hides(label)
+    }
+
+    /// Takes a thread's verdict from all its messages.
+    pub(super) fn learn(&self, thread: &[Message]) {
+        let visible = self.rule.sees(|label| {
+            thread
+                .iter()
+                .any(|message| message.has(label) && self.counts(label, message.id.as_str()))
+        });
+        let verdict = thread.first().map(|first| (first.thread_id.clone(), visible));
+        self.verdicts.borrow_mut().extend(verdict);
+    }
+
+    /// False for a thread that has not been judged.
+    pub(super) fn sees(&self, thread: &ThreadId) -> bool {
+        self.verdicts.borrow().get(thread) == Some(&true)
+    }
+
+    /// Reads the labels' lists while they cost less than fetching the open threads would.
+    pub(super) async fn judge(&self, mut open: HashSet<&ThreadId>) -> Result<()> {
+        if self.rule.blind {
+            return Ok(());
+        }
+        let (mut scans, mut spent) = (self.scans.lock().await, 0);
+        loop {
+            // Another read of this command may have judged a thread while the lists were read.
+            open.retain(|thread| !self.settle(thread, &scans));
+            let unfinished: Vec<_> = scans.iter_mut().filter(|it| !it.scan.is_complete()).collect();
+            spent += unfinished.len() * price::ID_PAGE as usize;
+            if unfinished.is_empty() || spent > open.len() * price::THREAD as usize {
+                break;
+            }
+            try_join_all(unfinished.into_iter().map(|label| self.advance(label))).await?;
+        }
+        drop(scans);
+        self.fetch(open).await
+    }
+
+    async fn advance(&self, LabelScan { label, scan, threads, .. }: &mut LabelScan) -> Result<()> {
+        let page = scan.next_page(&*self.whole).await?.into_iter().flatten();
+        threads.extend(page.filter(|it| self.counts(label, it.id.as_str())).map(|it| it.thread_id));
+        Ok(())
+    }
+
+    /// Judges by the threads as they are now, so that one that is gone is not seen.
+    pub(super) async fn fetch(&self, threads: HashSet<&ThreadId>) -> Result<()> {
+        let gets = threads.into_iter().map(async |id| {
+            match self.whole.thread(id, Depth::Labels).await? {
+                Some(messages) => self.learn(&messages),
+                None => self.verdicts.borrow_mut().extend([(id.clone(), false)]),
+            }
+            Ok(())
+        });
+        side_by_side(gets).try_collect().await
+    }
+
+    /// Returns whether the thread has a verdict, which it gets if the lists tell one.
+    fn settle(&self, thread: &ThreadId, scans: &[LabelScan]) -> bool {
+        let has_any = |hides: bool| {
+            let mut kind = scans.iter().filter(|label| label.hides == hides);
+            let found = kind.clone().any(|label| label.threads.contains(thread));
+            (found || kind.all(|label| label.scan.is_complete())).then_some(found)
+        };
+        let shown = if self.rule.shown.is_none() { Some(true) } else { has_any(false) };
+        let verdict = match (shown, has_any(true)) {
+            (Some(false), _) | (_, Some(true)) => Some(false),
+            (Some(true), Some(false)) => Some(true),
+            (None, _) | (_, None) => None,
+        };
+        let mut verdicts = self.verdicts.borrow_mut();
+        if let Some(visible) = verdict {
+            verdicts.entry(thread.clone()).or_insert(visible);
+        }
+        verdicts.contains_key(thread)
+    }
+}

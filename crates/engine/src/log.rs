@@ -1,0 +1,96 @@
+//! Reading the journal back: `gmail-roles log`, and the entries that an undo is to take back.
+
+use gmail_roles_core::command::{LogArgs, Operations};
+use gmail_roles_core::result::{ChangeStatus, Log, LogEntry, LoggedChange};
+use gmail_roles_core::text::printable;
+use gmail_roles_core::{Failure, Result, whole_seconds};
+use gmail_roles_storage::journal::{Entry, Filter, Journal, Op};
+
+use crate::{Gate, Principal};
+
+impl Gate {
+    /// The owner reads every entry, and a holder those of its descendants. `lineage` is that of the
+    /// grant that `--grant` names, if the ledger knows it; else the journal is asked.
+    pub fn log(
+        &self,
+        principal: &Principal<'_>,
+        args: &LogArgs,
+        lineage: Option<String>,
+    ) -> Result<Log> {
+        let journal = Journal::open(&self.state)?;
+        let entries = chosen(&journal, principal, &args.operations, lineage, args.max)?;
+        let show = |entry| match args.operations.op {
+            Some(_) => in_full(entry, &journal),
+            None => Ok(in_brief(entry)),
+        };
+        Ok(Log { entries: entries.into_iter().map(show).collect::<Result<_>>()? })
+    }
+}
+
+/// Oldest first.
+pub(crate) fn chosen(
+    journal: &Journal,
+    principal: &Principal<'_>,
+    which: &Operations,
+    lineage: Option<String>,
+    newest: Option<u32>,
+) -> Result<Vec<Entry>> {
+    let holder = match principal {
+        Principal::Owner => None,
+        Principal::Grant(held, _) => Some(&held.grant),
+        Principal::Role(_) => return Err(Failure::internal("A role executable reads no journal.")),
+    };
+    let lineage_of = |grant: &String| {
+        let known = lineage.map_or_else(|| journal.lineage(grant), |lineage| Ok(Some(lineage)))?;
+        known.filter(|known| holder.is_none_or(|holder| holder.is_above(known))).ok_or_else(|| {
+            Failure::not_found(format!(
+                "There is no grant '{}' below you. `gmail-roles grants` lists the live ones.",
+                printable(grant)
+            ))
+        })
+    };
+    let filter = Filter {
+        op: which.op.as_deref().map(str::parse).transpose()?,
+        lineage: which.grant.as_ref().map(lineage_of).transpose()?,
+        below: holder.map(|holder| holder.lineage.clone()),
+        since: which.since.map(|moment| moment.0),
+        command: which.command.map(|word| word.name().to_owned()),
+        account: which.account.clone(),
+        newest,
+    };
+    let entries = journal.entries(&filter)?;
+    if filter.op.is_some() && entries.is_empty() { Err(Op::unknown()) } else { Ok(entries) }
+}
+
+fn in_brief(Entry { op, time, actor, command, status, count, detail, .. }: Entry) -> LogEntry {
+    let (grant, grant_id) = actor.grant.map(|grant| (grant.name, grant.id)).unzip();
+    LogEntry {
+        op: op.to_string(),
+        time: whole_seconds(time),
+        account: actor.account,
+        role: actor.role,
+        grant,
+        grant_id,
+        command,
+        status,
+        count,
+        detail,
+        ids: None,
+        changes: None,
+    }
+}
+
+fn in_full(entry: Entry, journal: &Journal) -> Result<LogEntry> {
+    let changes = journal.changes(entry.op)?;
+    let reached = changes.iter().filter(|change| change.status != ChangeStatus::NotDone);
+    let mut ids: Vec<_> = reached.map(|change| change.id.to_string()).collect();
+    let is_mail = entry.detail.subject.is_some();
+    ids.extend(entry.detail.id.clone().filter(|_| is_mail));
+    let changes = changes.into_iter().map(|change| LoggedChange {
+        id: change.id,
+        added: change.added,
+        removed: change.removed,
+        status: change.status,
+    });
+    Ok(LogEntry { ids: Some(ids), changes: Some(changes.collect()), ..in_brief(entry) })
+}

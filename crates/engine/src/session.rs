@@ -1,0 +1,171 @@
+//! One principal's use of one mailbox, and the path of a mail command through it.
+
+use std::rc::Rc;
+
+use gmail_roles_core::command::{MailCommand, Options, is_unset};
+use gmail_roles_core::plan::Plan;
+use gmail_roles_core::result::{Committed, DryRun, MailDone, MailResult, Outcome};
+use gmail_roles_core::{Failure, Result};
+use gmail_roles_google::{Connection, Stop};
+use gmail_roles_mailbox::{Mailbox, View};
+use gmail_roles_storage::journal::{Actor, CallRecord, Claim, Journal, pause};
+use serde_json::Value;
+
+use crate::grant_view::GrantView;
+use crate::operation::Operation;
+use crate::preview::preview;
+use crate::{Gate, HeldGrant, Output, Purpose, Sink};
+
+/// The only door to a mailbox. [`Gate::open`] makes one.
+pub struct Session<'a> {
+    pub(crate) gate: &'a Gate,
+    pub(crate) purpose: Purpose,
+    pub(crate) connection: Rc<Connection>,
+    /// All of it. No handler gets this before it holds a permit.
+    pub(crate) mailbox: Rc<Mailbox>,
+    pub(crate) actor: Actor,
+    pub(crate) access: Access<'a>,
+}
+
+/// A session's principal, with what it sees.
+pub(crate) enum Access<'a> {
+    Owner,
+    Role,
+    Grant(Box<GrantView>, &'a CallRecord<'a>),
+}
+
+impl Session<'_> {
+    /// Runs the command that the session was opened for. Its items go to `sink`.
+    pub async fn run(
+        &self,
+        command: &MailCommand,
+        options: &Options,
+        sink: &dyn Sink,
+    ) -> Result<Outcome<MailResult>> {
+        self.check_purpose(Purpose::Command(command.word()))?;
+        let output = Output::new(self, sink);
+        let outcome = match command {
+            MailCommand::List(command) => {
+                let read = self.gate.handlers.read.read(command, self.view(), &output);
+                self.stop().unless_requested(read).await.map(|it| it.map(MailDone::Read))
+            }
+            MailCommand::Modify(_) | MailCommand::Send(_) | MailCommand::Delete(_) => {
+                if options.dry_run {
+                    let shown = self.stop().unless_requested(self.dry_run(command, &output)).await;
+                    shown.map(|shown| Outcome::whole(MailDone::DryRun(Box::new(shown))))
+                } else {
+                    let written =
+                        self.write(command, options.idempotency_key.as_deref(), sink).await;
+                    written.map(|it| it.map(|committed| MailDone::Write(Box::new(committed))))
+                }
+            }
+        };
+        output.finish(command.word(), outcome)
+    }
+
+    async fn dry_run(&self, command: &MailCommand, output: &Output<'_>) -> Result<DryRun> {
+        let plan = self.gate.handlers.plan(command, self.view()).await?;
+        self.check(&plan).await?;
+        let preview = preview(&plan, self.view(), output.sample_size()).await?;
+        output.dry_run(&plan, preview)
+    }
+
+    async fn write(
+        &self,
+        command: &MailCommand,
+        key: Option<&str>,
+        sink: &dyn Sink,
+    ) -> Result<Outcome<Committed>> {
+        // A replay changes nothing, so it is given even during a pause.
+        if key.is_none() {
+            self.may_write()?;
+        }
+        let journal = Journal::open_for_writing(&self.gate.state)?;
+        let mut operation = Operation::new(self, &journal, command.word().name(), sink);
+        if let Some(key) = key {
+            let inputs = key_inputs(command);
+            match self.stop().unless_requested(journal.claim(&self.actor, key, &inputs)).await? {
+                Claim::Replay(first) => return Ok(Outcome::whole(*first)),
+                Claim::Fresh(key) => operation.key = Some(key),
+            }
+            self.may_write()?;
+        }
+        let plan =
+            self.stop().unless_requested(self.gate.handlers.plan(command, self.view())).await?;
+        let checked = self.stop().unless_requested(self.check(&plan)).await?;
+        operation.commit_alone(&checked).await
+    }
+
+    /// The plan of a write, for a request. It is neither checked nor paid for.
+    pub async fn plan(&self, command: &MailCommand) -> Result<Plan> {
+        self.gate.handlers.plan(command, self.view()).await
+    }
+
+    /// The mailbox as the principal sees it.
+    pub(crate) fn view(&self) -> &dyn View {
+        match &self.access {
+            Access::Owner | Access::Role => &*self.mailbox,
+            Access::Grant(view, _) => &**view,
+        }
+    }
+
+    /// The view that limits the principal, unless it holds a credential itself.
+    pub(crate) fn grant_view(&self) -> Option<&GrantView> {
+        match &self.access {
+            Access::Owner | Access::Role => None,
+            Access::Grant(view, _) => Some(view),
+        }
+    }
+
+    /// The grant that limits the principal, unless it holds a credential itself.
+    pub(crate) fn held(&self) -> Option<&HeldGrant> {
+        self.grant_view().map(|view| &view.held)
+    }
+
+    pub(crate) fn record(&self) -> Option<&CallRecord<'_>> {
+        match &self.access {
+            Access::Owner | Access::Role => None,
+            Access::Grant(_, record) => Some(record),
+        }
+    }
+
+    pub(crate) fn stop(&self) -> &Stop {
+        self.connection.stop()
+    }
+
+    /// The principal was checked for one purpose, and the session serves no other.
+    pub(crate) fn check_purpose(&self, purpose: Purpose) -> Result<()> {
+        match purpose == self.purpose {
+            true => Ok(()),
+            false => Err(Failure::internal("The session was opened for another command.")),
+        }
+    }
+
+    /// Whether the principal may write at all just now.
+    pub(crate) fn may_write(&self) -> Result<()> {
+        self.stop().check()?;
+        match (&self.access, self.purpose) {
+            // This is what a pause makes time for.
+            (Access::Owner, Purpose::Undo) => Ok(()),
+            (Access::Owner | Access::Role, _) => pause::check(&self.gate.state),
+            (Access::Grant(view, _), _) => {
+                pause::check(&self.gate.state).and_then(|()| view.held.now().map(drop))
+            }
+        }
+    }
+}
+
+/// What an idempotency key is tied to. Unset options are left out, so that a key still replays
+/// after a release has added one.
+fn key_inputs(command: &MailCommand) -> Vec<u8> {
+    fn prune(value: &mut Value) {
+        if let Value::Object(fields) = value {
+            fields.retain(|_, field| !is_unset(field));
+            fields.values_mut().for_each(prune);
+            fields.sort_keys();
+        }
+    }
+    let mut value = serde_json::to_value(command).unwrap_or_default();
+    prune(&mut value);
+    value.to_string().into_bytes()
+}

@@ -1,0 +1,95 @@
+//! `gmail-roles undo`. It is itself a checked and journalled write, and never trashes or deletes.
+
+mod labels;
+mod others;
+mod reach;
+mod restore;
+
+use std::collections::BTreeMap;
+
+use gmail_roles_core::command::{Options, UndoArgs};
+use gmail_roles_core::result::{NotUndone, Outcome, UndoReport};
+use gmail_roles_core::{Exit, Failure, Name, Result};
+use gmail_roles_google::Stop;
+use gmail_roles_storage::journal::{Entry, Journal};
+
+use self::restore::{Progress, restore};
+use crate::log::chosen;
+use crate::{Gate, Principal, Purpose, Sink};
+
+const COMMAND: &str = "undo";
+
+impl Gate {
+    /// Takes back the operations that [`Gate::log`] would give the same principal.
+    pub async fn undo(
+        &self,
+        principal: &Principal<'_>,
+        args: &UndoArgs,
+        lineage: Option<String>,
+        sink: &dyn Sink,
+        stop: &Stop,
+    ) -> Result<Outcome<UndoReport>> {
+        let journal = Journal::open_for_writing(&self.state)?;
+        let which = &args.operations;
+        if which.op.is_none() && which.grant.is_none() && which.since.is_none() {
+            return Err(Failure::usage("Name an operation, --grant or --since."));
+        }
+        let mut progress = Progress::default();
+        progress.report.dry_run = args.dry_run;
+        let entries = chosen(&journal, principal, which, lineage, None)?;
+        let options = Options { timeout: args.timeout, no_cache: true, ..Options::default() };
+        let mut failure = None;
+        for (account, entries) in by_account(entries, which.op.is_some(), &mut progress.report) {
+            let open = || self.open(principal.clone(), &account, Purpose::Undo, &options, stop);
+            failure =
+                restore(&entries, open, &journal, sink, &mut progress).await.err().or(failure);
+        }
+        conclude(progress, failure)
+    }
+}
+
+/// Reports the entries that nothing can take back, and returns the others.
+fn by_account(
+    entries: Vec<Entry>,
+    named: bool,
+    report: &mut UndoReport,
+) -> BTreeMap<Name, Vec<Entry>> {
+    let mut reversible: BTreeMap<Name, Vec<Entry>> = BTreeMap::new();
+    for entry in entries {
+        let why = match entry.command.as_str() {
+            COMMAND if !named => continue,
+            COMMAND => Some("An undo is not undone; run the command again instead."),
+            _ => others::irreversible(&entry),
+        };
+        match why {
+            Some(why) => report.not_undone.push(NotUndone {
+                op: entry.op.to_string(),
+                command: entry.command,
+                count: entry.count,
+                why: why.to_owned(),
+            }),
+            None => reversible.entry(entry.actor.account.clone()).or_default().push(entry),
+        }
+    }
+    reversible
+}
+
+/// Most failures promise that nothing was changed, so one that comes after a change is partial.
+fn conclude(
+    Progress { mut report, touched_mail }: Progress,
+    failure: Option<Failure>,
+) -> Result<Outcome<UndoReport>> {
+    report.counts.skipped = report.exceptions.len();
+    match failure {
+        Some(failure)
+            if report.counts.restored == 0 && !touched_mail && failure.exit != Exit::Partial =>
+        {
+            Err(failure)
+        }
+        failure => {
+            let summary = "The undo stopped midway; run it again to finish.";
+            let shortfall = failure.map(|cause| Failure::partial_because(summary, cause));
+            Ok(Outcome { result: report, shortfall })
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! Taking back what is not a message's labels.
+
+use gmail_roles_core::plan::{ModifyPlan, Origin, StoredDraft};
+use gmail_roles_core::result::Status;
+use gmail_roles_core::{Action, Blob, Result, Word};
+use gmail_roles_mailbox::{Depth, Mailbox, View};
+use gmail_roles_storage::journal::{Entry, Journal};
+
+/// Why an operation cannot be taken back, where its command alone says so.
+pub(super) fn irreversible(entry: &Entry) -> Option<&'static str> {
+    let word: Word = entry.command.parse().ok()?;
+    if matches!(entry.status, Status::Refused | Status::Error) || entry.detail.nothing_changed {
+        return None;
+    }
+    if word.action() == Some(Action::Send) {
+        Some("Mail that was sent cannot be recalled.")
+    } else if word.deletes_for_good() {
+        Some("It was deleted for good.")
+    } else {
+        matches!(word, Word::Draft | Word::LabelCreate)
+            .then_some("Undo never deletes; remove it yourself if it is not wanted.")
+    }
+}
+
+/// The renamings of one label, or the updates of one draft, newest first.
+pub(super) fn chains(entries: &[Entry]) -> Vec<Vec<&Entry>> {
+    let subject = |entry: &Entry| match entry.command.parse() {
+        Ok(Word::LabelRename) => entry.detail.label.as_ref().map(|label| label.id.to_string()),
+        Ok(Word::DraftUpdate) => entry.detail.draft_id.as_ref().map(ToString::to_string),
+        _ => None,
+    };
+    let mut chains: Vec<Vec<&Entry>> = Vec::new();
+    let happened = |entry: &&Entry| {
+        !entry.undone
+            && !entry.detail.nothing_changed
+            && !matches!(entry.status, Status::Refused | Status::Error)
+    };
+    for entry in entries.iter().rev().filter(happened).filter(|entry| subject(entry).is_some()) {
+        match chains
+            .iter_mut()
+            .find(|chain| chain.first().is_some_and(|first| subject(first) == subject(entry)))
+        {
+            Some(chain) => chain.push(entry),
+            None => chains.push(vec![entry]),
+        }
+    }
+    chains
+}
+
+/// The plan that takes back the start of a chain, with how many of its entries. `None` if someone
+/// else has changed the label or draft since.
+pub(super) async fn step_back(
+    chain: &[&Entry],
+    journal: &Journal,
+    mailbox: &Mailbox,
+    view: &dyn View,
+) -> Result<Option<(ModifyPlan, usize)>> {
+    let Some(newest) = chain.first().map(|entry| &entry.detail) else { return Ok(None) };
+    if let Some(renamed) = &newest.label {
+        let Some(label) = mailbox.labels().await?.by_id(&renamed.id).cloned() else {
+            return Ok(None);
+        };
+        let steps = chain.iter().map(|entry| {
+            (entry.detail.new_name.clone(), entry.detail.label.as_ref().map(|old| old.name.clone()))
+        });
+        return Ok(follow(label.name.clone(), steps)
+            .map(|(name, count)| (ModifyPlan::RenameLabel { label, name }, count)));
+    }
+    let Some(id) = newest.draft_id.clone() else { return Ok(None) };
+    let Some(message) = view.draft(&id, Depth::Raw).await? else { return Ok(None) };
+    let steps =
+        chain.iter().map(|entry| (entry.detail.id.clone(), entry.detail.replaced_id.clone()));
+    let Some((_, count)) = follow(message.id.to_string(), steps) else { return Ok(None) };
+    let Some(raw) = journal.replaced_draft(chain[count - 1].op)? else { return Ok(None) };
+    let Ok(mail) = crate::compose::outgoing(Blob(raw), Some(message.thread_id), Origin::Draft)
+    else {
+        return Ok(None);
+    };
+    let draft = StoredDraft { id, message_id: message.id };
+    Ok(Some((ModifyPlan::UpdateDraft { draft, replaced: message.raw, mail }, count)))
+}
+
+/// Follows (left, found) steps back from `now` for as long as they join up.
+fn follow(
+    now: String,
+    steps: impl Iterator<Item = (Option<String>, Option<String>)>,
+) -> Option<(String, usize)> {
+    let (mut state, mut count) = (now, 0);
+    for (left, found) in steps {
+        let Some(found) = found.filter(|_| left.as_ref() == Some(&state)) else { break };
+        (state, count) = (found, count + 1);
+    }
+    (count > 0).then_some((state, count))
+}

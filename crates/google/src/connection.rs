@@ -1,0 +1,243 @@
+//! One command's connection to Gmail, and the loop that decides whether to try a call again.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+use std::sync::Arc;
+use std::time::Duration;
+
+use gmail_roles_core::{Environment, Failure, Name, Result, Role};
+use gmail_roles_storage::StateFolder;
+use secrecy::SecretString;
+
+use crate::auth::{Slot, TokenSource};
+use crate::retry::{Pace, Setback, Throttle, Tries, Turn, jitter};
+use crate::{Route, Stop};
+
+/// This many calls in a row that ran out of tries mean that the fault is not theirs.
+const OUTAGE: u32 = 20;
+
+/// What outlives a command in the broker: a role's credential and its open connections.
+pub struct Link {
+    pub(crate) tokens: TokenSource,
+    pub(crate) route: Route,
+    role: Role,
+    throttle: Throttle,
+    pace: Pace,
+}
+
+impl Link {
+    /// Reads and checks the credential. Calls no server.
+    pub fn open(
+        state: &StateFolder,
+        account: &Name,
+        role: Role,
+        environment: &Environment,
+    ) -> Result<Arc<Self>> {
+        let tokens = TokenSource::open(Slot::new(state, account, role, environment))?;
+        let pace = Pace(state.cache(account).join("slow-down"));
+        Ok(Arc::new(Self { tokens, route: Route::Rest, role, throttle: Throttle::new(), pace }))
+    }
+
+    /// Whether the credential file is still the one that was opened.
+    pub fn is_current(&self) -> bool {
+        self.tokens.is_current()
+    }
+}
+
+/// Asked before each request, and again before each retry.
+pub type Watch = Rc<dyn Fn() -> Result<()>>;
+
+/// Whether a call may be tried again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Repeat {
+    /// Doing it twice is harmless.
+    Safe,
+    /// Never again once it may have arrived.
+    Never,
+}
+
+/// A write that failed.
+#[derive(Debug)]
+pub struct CallError {
+    pub failure: Failure,
+    /// False only when Gmail surely did nothing.
+    pub maybe_done: bool,
+}
+
+impl From<CallError> for Failure {
+    fn from(error: CallError) -> Self {
+        error.failure
+    }
+}
+
+/// One command's use of a link: its patience, its stop and its cost.
+pub struct Connection {
+    pub(crate) link: Arc<Link>,
+    pub(crate) silence: Duration,
+    stop: Stop,
+    watch: RefCell<Option<Watch>>,
+    units: Cell<u32>,
+    /// How many calls in a row ran out of tries, and why, so that those behind need not find out.
+    given_up: RefCell<Option<(u32, Failure)>>,
+}
+
+impl Connection {
+    /// `silence` is how long a server may say nothing.
+    pub fn new(link: Arc<Link>, silence: Duration, stop: Stop) -> Self {
+        Self {
+            link,
+            silence,
+            stop,
+            watch: RefCell::default(),
+            units: Cell::new(0),
+            given_up: RefCell::default(),
+        }
+    }
+
+    /// Has each read ask `watch` first.
+    pub fn watch_reads(&self, watch: Option<Watch>) {
+        self.watch.replace(watch);
+    }
+
+    pub fn stop(&self) -> &Stop {
+        &self.stop
+    }
+
+    /// The role whose credential it uses.
+    pub fn role(&self) -> Role {
+        self.link.role
+    }
+
+    /// Ties a cache to the credential.
+    pub fn fingerprint(&self) -> &str {
+        self.link.tokens.fingerprint()
+    }
+
+    /// What this command has cost so far.
+    pub fn quota_units(&self) -> u32 {
+        self.units.get()
+    }
+
+    pub(crate) fn may_read(&self) -> Result<()> {
+        self.watch.borrow().as_ref().map_or(Ok(()), |watch| watch())
+    }
+
+    /// Tries a call until it succeeds or must be given up. `watch` is asked before each try.
+    pub(crate) async fn persist<T>(
+        &self,
+        repeat: Repeat,
+        units: u32,
+        watch: &dyn Fn() -> Result<()>,
+        attempt: impl AsyncFn(&SecretString) -> Result<T, Setback>,
+    ) -> Result<T, CallError> {
+        let mut tries = Tries::default();
+        let in_flight = Cell::new(false);
+        let work = async {
+            loop {
+                let (slot, token) = self.turn(watch, &mut tries).await?;
+                in_flight.set(true);
+                let outcome = attempt(&token).await;
+                in_flight.set(false);
+                match outcome {
+                    Ok(reply) => {
+                        slot.succeeded();
+                        self.note_success(units, &tries);
+                        return Ok(reply);
+                    }
+                    Err(setback) => {
+                        setback.log();
+                        if setback.is_charged() {
+                            self.charge(units);
+                        }
+                        self.recover(setback, slot, &token, repeat, &mut tries).await?;
+                    }
+                }
+            }
+        };
+        let outcome = self.stop.unless_overdue(work).await.unwrap_or_else(|| Err(Stop::failure()));
+        outcome.map_err(|failure| CallError {
+            failure,
+            maybe_done: tries.maybe_done || in_flight.get(),
+        })
+    }
+
+    /// Waits until a request may go out.
+    async fn turn(
+        &self,
+        watch: &dyn Fn() -> Result<()>,
+        tries: &mut Tries,
+    ) -> Result<(Turn<'_>, SecretString)> {
+        loop {
+            let slot = self.link.throttle.slot().await;
+            if let Some((OUTAGE.., failure)) = &*self.given_up.borrow() {
+                return Err(failure.clone());
+            }
+            watch()?;
+            let Some(pause) = self.link.pace.pause() else {
+                let token = self.link.tokens.token(self.silence).await?;
+                watch()?;
+                return Ok((slot, token));
+            };
+            drop(slot);
+            tries.out_of_quota = true;
+            tokio::time::sleep(pause + jitter(Duration::from_millis(100))).await;
+        }
+    }
+
+    fn charge(&self, units: u32) {
+        self.units.set(self.units.get().saturating_add(units));
+    }
+
+    fn note_success(&self, units: u32, tries: &Tries) {
+        self.charge(units);
+        self.given_up.take();
+        if tries.out_of_quota {
+            self.link.pace.relieved();
+        }
+    }
+
+    /// Returns when it is time for the next try.
+    async fn recover(
+        &self,
+        setback: Setback,
+        slot: Turn<'_>,
+        token: &SecretString,
+        repeat: Repeat,
+        tries: &mut Tries,
+    ) -> Result<()> {
+        match setback {
+            Setback::Crowded(_) | Setback::OutOfQuota => slot.refused(),
+            _ => drop(slot),
+        }
+        let wait = match setback {
+            Setback::Final(failure) => return Err(failure),
+            Setback::Expired if std::mem::replace(&mut tries.refreshed, true) => {
+                return Err(Failure::credential(format!(
+                    "Gmail refuses a fresh access token. Log in again: `gmail-roles login --role {}`.",
+                    self.link.role
+                )));
+            }
+            Setback::Expired => {
+                self.link.tokens.reject(token).await;
+                return Ok(());
+            }
+            Setback::Crowded(named) => tries.wait_for_room(named),
+            Setback::OutOfQuota => tries.wait_for_quota(self.link.pace.refused()),
+            Setback::Unreached(failure) => tries.wait_after(failure),
+            Setback::Broken(cause) => {
+                tries.maybe_done = true;
+                let failure = Failure::unavailable(format!("Gmail failed ({cause})."));
+                match repeat {
+                    Repeat::Safe => tries.wait_after(failure.and("It is safe to retry.")),
+                    Repeat::Never => Err(failure),
+                }
+            }
+        };
+        let wait = wait.inspect_err(|failure| {
+            let before = self.given_up.take().map_or(0, |(count, _)| count);
+            self.given_up.replace(Some((before + 1, failure.clone())));
+        })?;
+        tokio::time::sleep(wait).await;
+        Ok(())
+    }
+}

@@ -1,0 +1,103 @@
+//! `--recipient`: whom a grant may write to, in drafts too. An empty list sets no limit.
+
+use gmail_roles_core::grant::{LimitArgs, RecipientPattern};
+use gmail_roles_core::plan::{Effect, MailEffect};
+use gmail_roles_core::{LimitKind, Result};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use crate::facts::{Verdict, require};
+use crate::limit::{Description, Excesses, Limit, listed, narrow_list, resources};
+use crate::{Asked, Fact, Facts, Visibility};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Recipient(Vec<RecipientPattern>);
+
+impl Limit for Recipient {
+    #[cfg(test)]
+    const EXAMPLES: &[&str] =
+        &["--recipient *@example.org", "--recipient ann@example.org", "--recipient *@example.net"];
+
+    fn asked(asked: &Asked<'_>) -> Result<Self> {
+        Ok(Self(asked.args.recipient.clone()))
+    }
+
+    fn narrow(&mut self, parent: &Self, _: &Asked<'_>, excesses: &mut Excesses) {
+        for pattern in narrow_list(&parent.0, &mut self.0, |held, it| held.covers(it.as_str())) {
+            excesses.wider(LimitKind::Recipient, format!("it may not write to {pattern}"));
+        }
+    }
+
+    fn judge(&self, effect: Effect<'_>, facts: &Facts) -> Verdict {
+        // An undo gives a draft back the recipients that it had.
+        if self.0.is_empty() || facts.undoing {
+            return Ok(());
+        }
+        match effect {
+            Effect::Mail(MailEffect::To(address)) => {
+                let is_covered = self.0.iter().any(|pattern| pattern.covers(&address.email));
+                require(is_covered, LimitKind::Recipient, || {
+                    format!("may not write to {}, only to: {}.", address.email, listed(&self.0))
+                })
+            }
+            // An alias can go through another's server, and have answers go elsewhere.
+            Effect::Mail(MailEffect::From(address)) => {
+                let default = Fact::DefaultSender.of(&facts.default_sender)?;
+                require(address.is(default), LimitKind::Recipient, || {
+                    format!("may write only from {default}.")
+                })
+            }
+            Effect::Mail(MailEffect::Write(_) | MailEffect::Forward(_) | MailEffect::Send(_))
+            | Effect::Label(_)
+            | Effect::Messages(..)
+            | Effect::Draft(_) => Ok(()),
+        }
+    }
+
+    fn restrict(&self, visibility: &mut Visibility) {
+        visibility.only_default_sender |= !self.0.is_empty();
+    }
+
+    fn bind_task(&self, task: &mut LimitArgs) {
+        if task.recipient.is_empty() {
+            task.recipient.clone_from(&self.0);
+        }
+    }
+
+    fn describe(&self) -> Description {
+        let paths = self.0.iter().filter_map(|pattern| {
+            let (local, domain) = pattern.as_str().split_once('@')?;
+            Some(format!("{domain}/{local}").to_lowercase())
+        });
+        Description {
+            field: Some(("recipient", json!(self.0))),
+            words: (!self.0.is_empty()).then(|| format!("writes only to {}", listed(&self.0))),
+            resources: resources("recipient", paths),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use gmail_roles_core::LimitKind;
+
+    use crate::Facts;
+    use crate::testing::{child, classes, facts, owners, refusal, refusal_given, send};
+
+    #[test]
+    fn it_allows_only_its_addresses_and_only_from_the_default_sender() {
+        let (grant, plan) = (owners("--recipient *@example.org"), send("ann@example.org"));
+        assert_eq!(refusal(&grant, &plan), None);
+        assert_eq!(refusal(&grant, &send("eve@example.net")), Some(LimitKind::Recipient));
+        let from_an_alias = Facts { default_sender: Some("other@example.com".into()), ..facts() };
+        assert_eq!(refusal_given(&grant, &plan, &from_an_alias), Some(LimitKind::Recipient));
+    }
+
+    #[test]
+    fn a_child_names_only_what_its_parent_covers() {
+        let parent = owners("--recipient ann@example.org --depth 1");
+        assert_eq!(classes(&parent, "--recipient *@example.org"), ["D1"]);
+        let unnamed = child(&parent, "");
+        assert_eq!(refusal(&unnamed, &send("bob@example.org")), Some(LimitKind::Recipient));
+    }
+}

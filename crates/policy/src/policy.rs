@@ -1,0 +1,141 @@
+//! A policy: all the limits of one grant.
+
+use std::collections::BTreeSet;
+
+use gmail_roles_core::plan::Plan;
+use gmail_roles_core::{Role, Word};
+use serde::{Deserialize, Serialize};
+
+use crate::{Facts, Objection, Policy, guarded_labels};
+
+/// The version of a stored policy. Another one fails to load, as a limit that this release does
+/// not know does, so nothing can be dropped in silence.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(try_from = "u32", into = "u32")]
+pub(crate) struct Version;
+
+impl From<Version> for u32 {
+    fn from(_: Version) -> Self {
+        1
+    }
+}
+
+impl TryFrom<u32> for Version {
+    type Error = &'static str;
+
+    fn try_from(found: u32) -> Result<Self, Self::Error> {
+        (found == u32::from(Self)).then_some(Self).ok_or("a policy of another release")
+    }
+}
+
+/// Makes [`Policy`] from the list in `limits/mod.rs`.
+macro_rules! policy {
+    ($($(#[$attribute:meta])* $field:ident: $limit:ty = [$($option:ident),*],)*) => {
+        use gmail_roles_core::Result;
+        use gmail_roles_core::grant::LimitArgs;
+        use gmail_roles_core::plan::Effect;
+
+        use crate::facts::Verdict;
+        use crate::limit::{Description, Excesses, Limit};
+        use crate::policy::Version;
+        use crate::{Asked, Facts, Visibility};
+
+        /// What a grant may do and see.
+        #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+        #[serde(deny_unknown_fields)]
+        pub struct Policy {
+            version: Version,
+            $($(#[$attribute])* pub(crate) $field: $limit,)*
+        }
+
+        impl Policy {
+            #[cfg(test)]
+            pub(crate) const EXAMPLES: &[&[&str]] = &[$(<$limit>::EXAMPLES),*];
+
+            pub(crate) fn asked(asked: &Asked<'_>) -> Result<Self> {
+                // An option that no limit claims is an error here: add its limit to the list.
+                // Time, budgets and rights are kept beside the policy, as they change or bind later.
+                let LimitArgs {
+                    $($($option: _,)*)*
+                    expires: _, cap: _,
+                    may_notify: _, may_consult: _, may_delegate: _, accept_tasks_from: _,
+                } = asked.args;
+                Ok(Self { version: Version, $($field: Limit::asked(asked)?,)* })
+            }
+
+            pub(crate) fn narrow(&mut self, parent: &Self, asked: &Asked<'_>, found: &mut Excesses) {
+                $(self.$field.narrow(&parent.$field, asked, found);)*
+            }
+
+            pub(crate) fn judge_effect(&self, effect: Effect<'_>, facts: &Facts) -> Verdict {
+                $(self.$field.judge(effect, facts)?;)*
+                Ok(())
+            }
+
+            /// What it hides.
+            pub fn visibility(&self) -> Visibility {
+                let mut visibility = Visibility::everything();
+                $(self.$field.restrict(&mut visibility);)*
+                visibility
+            }
+
+            /// Keeps a task that this policy's grant requests within this policy.
+            pub fn bind_task(&self, task: &mut LimitArgs) {
+                $(self.$field.bind_task(task);)*
+            }
+
+            pub(crate) fn descriptions(&self) -> Vec<Description> {
+                vec![$(self.$field.describe()),*]
+            }
+        }
+    };
+}
+
+pub(crate) use policy;
+
+impl Policy {
+    /// Whether every limit allows every effect of the plan, and no other grant is harmed.
+    pub fn judge(&self, plan: &Plan, facts: &Facts) -> Result<(), Objection> {
+        let effects = plan.effects();
+        effects.iter().try_for_each(|effect| self.judge_effect(*effect, facts))?;
+        effects.iter().try_for_each(|effect| guarded_labels::judge(self, *effect, facts))
+    }
+
+    /// The widest credential that it may use.
+    pub fn role(&self) -> Role {
+        self.role.0
+    }
+
+    /// The mail commands that it may run.
+    pub fn commands(&self) -> &BTreeSet<Word> {
+        &self.commands.0
+    }
+
+    /// Whether it has at least one of these commands.
+    pub fn has_any(&self, words: &[Word]) -> bool {
+        words.iter().any(|word| self.commands().contains(word))
+    }
+
+    /// Whether any of its commands returns the rows of messages.
+    pub fn may_read(&self) -> bool {
+        self.has_any(&[Word::List, Word::Read, Word::Thread])
+    }
+
+    /// Whether any of its commands tells how much a search finds.
+    pub fn may_search(&self) -> bool {
+        use Word as W;
+        self.has_any(&[W::List, W::Count, W::Attachment, W::Export])
+            || self.has_any(&[W::Modify, W::Archive, W::MarkRead, W::MarkUnread, W::Untrash])
+            || self.has_any(&[W::Trash, W::Spam, W::Delete])
+    }
+
+    /// Whether only the owner decides on its requests.
+    pub fn owner_approves(&self) -> bool {
+        self.owner_approves.0
+    }
+
+    /// How many further levels it may grant.
+    pub fn depth(&self) -> u8 {
+        self.depth.0
+    }
+}
