@@ -6,7 +6,7 @@ use gmail_roles_core::Word;
 use serde_json::json;
 
 use crate::office::{EVERY_COMMAND, Office, SEND, everything, word_of};
-use crate::support::{ADMIN, MODIFY, READONLY};
+use crate::support::{ADMIN, MODIFY, READONLY, executable};
 
 #[test]
 fn each_command_is_refused_without_its_word_and_needs_no_other() {
@@ -139,7 +139,7 @@ fn the_owners_commands_are_closed_to_a_holder_and_a_pause_holds_for_it() {
 fn the_mcp_configuration_names_the_roles_executable_and_the_grant() {
     let office = Office::new();
     let granted = office.manage("grant --role readonly --to tool --mcp-config").ok();
-    let command = std::fs::canonicalize(READONLY.executable).unwrap();
+    let command = std::fs::canonicalize(executable(READONLY.executable.as_ref(), &[])).unwrap();
     let env = json!({"GMAIL_ROLES_GRANT": granted["grant"]["handle"], "GMAIL_ROLES_SOCKET": office.socket()});
     assert_eq!(granted["mcp"], json!({"command": command, "args": ["mcp"], "env": env}));
 }
@@ -179,7 +179,7 @@ fn a_mistyped_limit_makes_no_grant() {
         "--hide-label ''",
         "--hide-label Private,Bills",
         "--show-label Suport",
-        "--show-label 'Support/*'",
+        "--show-label 'Suport/*'",
         "--commands modify --write-label Bils",
     ] {
         office.manage(&format!("grant --role admin --to a {limit}")).fails(5, "not_found");

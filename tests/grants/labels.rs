@@ -77,7 +77,10 @@ fn no_grant_uncovers_what_a_live_grant_hides() {
         agent.ok("modify $BILL --add-label Private");
     }
     office.manage("revoke guarded").ok();
-    for line in [lines[0], lines[1], "label-delete Open"] {
+    agents[0].ok(lines[0]);
+    // The owner may make the same grant again, so its label keeps its name.
+    lines[1..].iter().for_each(|line| drop(agents[0].refused(line, "label")));
+    for line in ["label-rename Bills Open", "label-delete Open"] {
         agents[0].ok(line);
     }
 }

@@ -74,18 +74,16 @@ fn a_requested_read_finds_no_label_of_hidden_mail_by_id() {
     let manager = office.agent("manager", HIDING);
     let child = manager.child("child", "--commands profile");
     for start in ["list --label", "count --label", "changes --label"] {
-        let outcome = |label| {
-            let mut run = child.try_request(&format!("{start} {}", office.label_id(label)));
-            if run.code == Some(0) {
-                never_says(&manager.manage("requests"), "Lawsuit");
-                run = manager.manage(&format!("approve {}", text(&run.ok()["request"])));
-            }
-            never_says(&run, "Lawsuit");
-            run.stdout + &run.stderr
+        let approved = |label: &str| {
+            let request = child.request(&format!("{start} {label}"));
+            never_says(&manager.manage("requests"), "Lawsuit");
+            let run = manager.manage(&format!("approve {request}"));
+            (run.code, (run.stdout + &run.stderr).replace(&request, ""))
         };
-        let (seen, unseen) = (outcome("Bills"), outcome("Lawsuit"));
-        assert!(seen.contains("approved") && !seen.contains("not_found"), "{start}: {seen}");
-        assert!(unseen.contains("not_found"), "{start}: {unseen}");
+        assert_eq!(approved(&office.label_id("Bills")).0, Some(0), "{start}");
+        let absent = approved("Label_999");
+        assert_eq!(absent.0, Some(2), "{start}");
+        assert_eq!(approved(&office.label_id("Lawsuit")), absent, "{start}");
     }
 }
 

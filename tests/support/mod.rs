@@ -9,7 +9,7 @@ mod world;
 pub use gmail_roles_emulator::{Emulator, Fault, FaultKind, Options};
 pub use judging::{column, emails, says, words};
 pub use run::{Call, Run, Running};
-pub use world::{ADMIN, MODIFY, OWNER, READONLY, ROLES, Role, World, through_broker};
+pub use world::{ADMIN, MODIFY, OWNER, READONLY, ROLES, Role, World, executable, through_broker};
 
 /// A plain message to the mailbox.
 pub fn letter(from: &str, subject: &str, body: &str) -> String {

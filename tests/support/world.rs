@@ -31,6 +31,16 @@ pub fn through_broker() -> bool {
     std::env::var_os("GMAIL_ROLES_TEST_THROUGH_BROKER").is_some()
 }
 
+/// With `GMAIL_ROLES_TEST_CLIENTS`, the executables in that folder take the place of ours in all but
+/// serving. So an earlier release's clients meet this broker.
+pub fn executable(ours: &Path, arguments: &[&str]) -> PathBuf {
+    let is_client = ours.parent() == Path::new(OWNER).parent() && arguments != ["serve"];
+    match std::env::var_os("GMAIL_ROLES_TEST_CLIENTS").filter(|_| is_client) {
+        Some(folder) => Path::new(&folder).join(ours.file_name().unwrap()),
+        None => ours.to_owned(),
+    }
+}
+
 pub struct World {
     broker: Mutex<Option<(Running, String)>>,
     /// Each role's handle, when its calls go through the broker.
@@ -70,7 +80,7 @@ impl World {
 
     /// Any program, in an environment that holds nothing of the developer's.
     pub fn program(&self, program: impl AsRef<Path>, arguments: &[&str]) -> Call {
-        let mut command = Command::new(program.as_ref());
+        let mut command = Command::new(executable(program.as_ref(), arguments));
         command
             .args(arguments)
             .current_dir(&self.work)

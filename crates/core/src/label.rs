@@ -39,7 +39,7 @@ pub fn is_sublabel(name: &str, parent: &str) -> bool {
 /// For a label that is absent, and for one that is hidden.
 pub fn no_such_label(given: &str) -> Failure {
     Failure::not_found(format!(
-        "There is no label '{}'. `labels` lists them, and `label-create` makes one.",
+        "There is no label '{:.225}'. `labels` lists them, and `label-create` makes one.",
         printable(given)
     ))
 }

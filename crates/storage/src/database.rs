@@ -62,6 +62,7 @@ impl Database {
         if found == latest {
             return Ok(());
         }
+        self.check_whole()?;
         self.read(|db| use_write_ahead_log(db, patience))?;
         self.write(|db| {
             let found: usize = version(db)?;
@@ -69,6 +70,19 @@ impl Database {
             missing.try_for_each(|migration| db.execute_batch(migration))?;
             db.pragma_update(None, "user_version", latest.max(found))
         })
+    }
+
+    /// Reads every page. Damage to one that is seldom read would else be written round.
+    pub fn check_whole(&self) -> Result<()> {
+        match self.value::<String>("PRAGMA quick_check(1)", [])?.as_deref() {
+            Some("ok") => Ok(()),
+            _ => Err(Failure::internal(format!(
+                "The {} {} is damaged and was left as it is. {}",
+                self.format.name,
+                self.path.display(),
+                self.format.remedy
+            ))),
+        }
     }
 
     /// How long to wait for other processes from now on.

@@ -14,7 +14,7 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use gmail_roles_core::{Failure, Result};
+use gmail_roles_core::Result;
 use gmail_roles_policy::GrantState;
 use gmail_roles_storage::database::{Database, Format};
 use gmail_roles_storage::{StateFolder, random_hex};
@@ -43,14 +43,7 @@ pub(crate) struct Ledger {
 impl Ledger {
     fn open(state: &StateFolder) -> Result<Self> {
         let database = Database::open(&state.ledger(), &FORMAT, PATIENCE)?;
-        // Damage to a page that is seldom read would else be written round, and found too late.
-        if database.value::<String>("PRAGMA quick_check(1)", [])?.as_deref() != Some("ok") {
-            return Err(Failure::internal(format!(
-                "The ledger {} is damaged and was left as it is. {}",
-                state.ledger().display(),
-                FORMAT.remedy
-            )));
-        }
+        database.check_whole()?;
         Ok(Self { database, unwritten: RefCell::default() })
     }
 

@@ -74,7 +74,7 @@ impl Filter {
         let make = async || {
             let rule = self.current_rule(&self.whole.labels().await?.0)?;
             let written = self.written_in_tree(&rule).await?;
-            Ok(ThreadJudge::new(self.whole.clone(), rule, written))
+            Ok(ThreadJudge::new(self.whole.clone(), rule, written, self.visibility.only_own_drafts))
         };
         self.judge.get_or_init(make).await.as_ref().map(Some).map_err(Clone::clone)
     }

@@ -18,6 +18,7 @@ pub(super) struct ThreadJudge {
     /// The ids of what the grant's tree wrote. Such mail opens no thread by a label that it gets by
     /// itself, or writing to oneself would be a way into any thread that one was ever in.
     written_in_tree: HashSet<String>,
+    only_own_drafts: bool,
     scans: Mutex<Vec<LabelScan>>,
     verdicts: RefCell<HashMap<ThreadId, bool>>,
 }
@@ -35,6 +36,7 @@ impl ThreadJudge {
         whole: Rc<Mailbox>,
         rule: ThreadRule,
         written_in_tree: HashSet<String>,
+        only_own_drafts: bool,
     ) -> Self {
         let scan = |label: &LabelId, hides| LabelScan {
             label: label.clone(),
@@ -48,6 +50,7 @@ impl ThreadJudge {
             whole,
             rule,
             written_in_tree,
+            only_own_drafts,
             scans: Mutex::new(scans),
             verdicts: RefCell::default(),
         }
@@ -61,11 +64,14 @@ impl ThreadJudge {
 
     /// Takes a thread's verdict from all its messages.
     pub(super) fn learn(&self, thread: &[Message]) {
-        let visible = self.rule.sees(|label| {
-            thread
-                .iter()
-                .any(|message| message.has(label) && self.counts(label, message.id.as_str()))
-        });
+        // A thread that only drafts keep alive must answer as one that is gone.
+        let is_there = !self.only_own_drafts || !thread.iter().all(Message::is_draft);
+        let visible = is_there
+            && self.rule.sees(|label| {
+                thread
+                    .iter()
+                    .any(|message| message.has(label) && self.counts(label, message.id.as_str()))
+            });
         let verdict = thread.first().map(|first| (first.thread_id.clone(), visible));
         self.verdicts.borrow_mut().extend(verdict);
     }
