@@ -1,6 +1,6 @@
 //! Nothing leaves before the check, be it in a frame or in a plan.
 
-use crate::common::{never_says, plan, text};
+use crate::common::{never_says, plan};
 use crate::office::{Office, column};
 
 const HIDING: &str = "--hide-label Private --depth 2";

@@ -1,5 +1,6 @@
 //! `login`: get a credential, try it out, and only then store it.
 
+use gmail_roles_storage::remove_if_there;
 use std::path::Path;
 use std::{fs, io};
 
@@ -131,7 +132,9 @@ async fn admit(issuer: Issuer<'_>, mut credential: Credential, reply: TokenReply
     }
     slot.store(&credential).map_err(|error| unwritable(slot, &error))?;
     // The token of the credential that was replaced is of no more use to us.
-    let _ = fs::remove_file(slot.token_cache());
+    if let Err(error) = remove_if_there(&slot.token_cache()) {
+        notes.push(format!("The old access token could not be removed from the cache: {error}."));
+    }
     Ok(Login { role: slot.role, email: address.ok(), scope: token.scope, notes })
 }
 
