@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::Action;
 
 macro_rules! words {
-    ($($variant:ident $name:literal $action:expr, $example:literal;)*) => {
+    ($($variant:ident $name:literal $does:ident, $example:literal;)*) => {
         /// A command of the role executables, without its arguments.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
         pub enum Word {
@@ -24,10 +24,9 @@ macro_rules! words {
                 }
             }
 
-            /// `None` for a command that does not touch the mailbox.
-            pub fn action(self) -> Option<Action> {
+            fn does(self) -> Does {
                 match self {
-                    $(Self::$variant => $action,)*
+                    $(Self::$variant => Does::$does,)*
                 }
             }
 
@@ -41,65 +40,84 @@ macro_rules! words {
     };
 }
 
-const LIST: Option<Action> = Some(Action::List);
-const MODIFY: Option<Action> = Some(Action::Modify);
-const SEND: Option<Action> = Some(Action::Send);
-const DELETE: Option<Action> = Some(Action::Delete);
+/// What a command does to the mailbox.
+#[derive(PartialEq, Eq)]
+enum Does {
+    Nothing,
+    List,
+    Modify,
+    Send,
+    /// Moves mail into Trash or Spam.
+    Bin,
+    /// Deletes for good.
+    Erase,
+}
 
 words! {
-    List "list" LIST, "'is:unread from:jane@example.com' --max 10";
-    Count "count" LIST, "is:unread --label INBOX";
-    Read "read" LIST, "18c1a0b2d3e4f567 --max-chars 4000";
-    Thread "thread" LIST, "18c1a0b2d3e4f567 --last 3";
-    Attachment "attachment" LIST, "--query 'subject:receipt' --max 50 --name '*.pdf' --out receipts";
-    Export "export" LIST, "--label Bills --after 2026-01-01 --out bills";
-    Changes "changes" LIST, "--since 4711 --wait 60 --type added --label INBOX";
-    Labels "labels" LIST, "--counts";
-    Drafts "drafts" LIST, "--max 10";
-    DraftRead "draft-read" LIST, "r-123456789";
-    Profile "profile" LIST, "--fields email";
-    Modify "modify" MODIFY, "18c1a0b2d3e4f567 --add-label Bills --remove-label INBOX";
-    Archive "archive" MODIFY, "--query 'in:inbox older_than:30d' --max 200";
-    MarkRead "mark-read" MODIFY, "18c1a0b2d3e4f567 --thread";
-    MarkUnread "mark-unread" MODIFY, "18c1a0b2d3e4f567";
-    Untrash "untrash" MODIFY, "18c1a0b2d3e4f567";
-    LabelCreate "label-create" MODIFY, "Support/Waiting";
-    LabelRename "label-rename" MODIFY, "Bills Invoices";
-    Draft "draft" MODIFY, "--reply 18c1a0b2d3e4f567 --body 'Thursday suits me.'";
-    DraftUpdate "draft-update" MODIFY, "r-123456789 --body 'Friday suits me better.'";
-    Send "send" SEND, "--to jane@example.com --subject Report --body 'It is attached.' --attach report.pdf";
-    Reply "reply" SEND, "18c1a0b2d3e4f567 --all --body 'Agreed.' --idempotency-key agree-1";
-    Forward "forward" SEND, "18c1a0b2d3e4f567 --to books@example.com --body 'For your files.'";
-    DraftSend "draft-send" SEND, "r-123456789";
-    Trash "trash" DELETE, "--query 'label:newsletters older_than:1y' --max 500 --dry-run";
-    Spam "spam" DELETE, "18c1a0b2d3e4f567";
-    Delete "delete" DELETE, "18c1a0b2d3e4f567";
-    LabelDelete "label-delete" DELETE, "Old/Projects";
-    DraftDelete "draft-delete" DELETE, "r-123456789";
-    Whoami "whoami" None, "--text";
-    Schema "schema" None, "list";
-    Skill "skill" None, "> SKILL.md";
-    Mcp "mcp" None, "--allow-read ./outbox --allow-write ./downloads";
-    Completions "completions" None, "bash";
-    Request "request" None, "--reason 'The customer is waiting' -- draft-send r-123456789";
-    RequestStatus "request-status" None, "req-5f0c2a9e41d7 --wait 60";
-    AgentNotify "agent-notify" None, "manager 'Triage is finished.'";
-    AgentConsult "agent-consult" None, "billing 'Has invoice 1042 been paid?'";
-    AgentDelegate "agent-delegate" None, "helper 'Summarise the bills' --role readonly --cap read=50";
-    AgentInbox "agent-inbox" None, "--wait 60";
-    AgentAccept "agent-accept" None, "task-5f0c2a9e41d7";
-    AgentAnswer "agent-answer" None, "task-5f0c2a9e41d7 'Three bills are due.'";
-    AgentDecline "agent-decline" None, "task-5f0c2a9e41d7";
+    List "list" List, "'is:unread from:jane@example.com' --max 10";
+    Count "count" List, "is:unread --label INBOX";
+    Read "read" List, "18c1a0b2d3e4f567 --max-chars 4000";
+    Thread "thread" List, "18c1a0b2d3e4f567 --last 3";
+    Attachment "attachment" List, "--query 'subject:receipt' --max 50 --name '*.pdf' --out receipts";
+    Export "export" List, "--label Bills --after 2026-01-01 --out bills";
+    Changes "changes" List, "--since 4711 --wait 60 --type added --label INBOX";
+    Labels "labels" List, "--counts";
+    Drafts "drafts" List, "--max 10";
+    DraftRead "draft-read" List, "r-123456789";
+    Profile "profile" List, "--fields email";
+    Modify "modify" Modify, "18c1a0b2d3e4f567 --add-label Bills --remove-label INBOX";
+    Archive "archive" Modify, "--query 'in:inbox older_than:30d' --max 200";
+    MarkRead "mark-read" Modify, "18c1a0b2d3e4f567 --thread";
+    MarkUnread "mark-unread" Modify, "18c1a0b2d3e4f567";
+    Untrash "untrash" Modify, "18c1a0b2d3e4f567";
+    LabelCreate "label-create" Modify, "Support/Waiting";
+    LabelRename "label-rename" Modify, "Bills Invoices";
+    Draft "draft" Modify, "--reply 18c1a0b2d3e4f567 --body 'Thursday suits me.'";
+    DraftUpdate "draft-update" Modify, "r-123456789 --body 'Friday suits me better.'";
+    Send "send" Send, "--to jane@example.com --subject Report --body 'It is attached.' --attach report.pdf";
+    Reply "reply" Send, "18c1a0b2d3e4f567 --all --body 'Agreed.' --idempotency-key agree-1";
+    Forward "forward" Send, "18c1a0b2d3e4f567 --to books@example.com --body 'For your files.'";
+    DraftSend "draft-send" Send, "r-123456789";
+    Trash "trash" Bin, "--query 'label:newsletters older_than:1y' --max 500 --dry-run";
+    Spam "spam" Bin, "18c1a0b2d3e4f567";
+    Delete "delete" Erase, "18c1a0b2d3e4f567";
+    LabelDelete "label-delete" Erase, "Old/Projects";
+    DraftDelete "draft-delete" Erase, "r-123456789";
+    Whoami "whoami" Nothing, "--text";
+    Schema "schema" Nothing, "list";
+    Skill "skill" Nothing, "> SKILL.md";
+    Mcp "mcp" Nothing, "--allow-read ./outbox --allow-write ./downloads";
+    Completions "completions" Nothing, "bash";
+    Request "request" Nothing, "--reason 'The customer is waiting' -- draft-send r-123456789";
+    RequestStatus "request-status" Nothing, "req-5f0c2a9e41d7 --wait 60";
+    AgentNotify "agent-notify" Nothing, "manager 'Triage is finished.'";
+    AgentConsult "agent-consult" Nothing, "billing 'Has invoice 1042 been paid?'";
+    AgentDelegate "agent-delegate" Nothing, "helper 'Summarise the bills' --role readonly --cap read=50";
+    AgentInbox "agent-inbox" Nothing, "--wait 60";
+    AgentAccept "agent-accept" Nothing, "task-5f0c2a9e41d7";
+    AgentAnswer "agent-answer" Nothing, "task-5f0c2a9e41d7 'Three bills are due.'";
+    AgentDecline "agent-decline" Nothing, "task-5f0c2a9e41d7";
 }
 
 impl Word {
+    /// `None` for a command that does not touch the mailbox.
+    pub fn action(self) -> Option<Action> {
+        match self.does() {
+            Does::Nothing => None,
+            Does::List => Some(Action::List),
+            Does::Modify => Some(Action::Modify),
+            Does::Send => Some(Action::Send),
+            Does::Bin | Does::Erase => Some(Action::Delete),
+        }
+    }
+
     pub fn is_write(self) -> bool {
         self.action().is_some_and(|action| action != Action::List)
     }
 
-    /// The three commands that nothing can take back.
+    /// Whether nothing can take it back.
     pub fn deletes_for_good(self) -> bool {
-        matches!(self, Self::Delete | Self::LabelDelete | Self::DraftDelete)
+        self.does() == Does::Erase
     }
 
     /// Whether it talks to another agent.

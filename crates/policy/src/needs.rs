@@ -8,31 +8,41 @@ pub(crate) struct Needs {
     credential: Role,
     /// The budgets that it can spend.
     pub(crate) caps: &'static [Cap],
+    pub(crate) tells: &'static [Tells],
+}
+
+/// What a command tells its caller. A dry run or a request tells a grant no more than its commands do.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Tells {
+    /// The rows of messages.
+    Rows,
+    /// How much a search finds.
+    Matches,
 }
 
 /// `None` for a command that does not touch the mailbox.
 pub(crate) fn needs(word: Word) -> Option<Needs> {
+    use Role::{Admin, ModifyNoDelete, Readonly};
+    use Tells::{Matches, Rows};
     use Word as W;
-    let (credential, caps): (_, &[Cap]) = match word {
-        W::List | W::Read | W::Thread | W::Attachment | W::Export | W::Drafts | W::DraftRead => {
-            (Role::Readonly, &[Cap::Read])
+    let (credential, caps, tells): (_, &[Cap], &[Tells]) = match word {
+        W::List => (Readonly, &[Cap::Read], &[Rows, Matches]),
+        W::Read | W::Thread => (Readonly, &[Cap::Read], &[Rows]),
+        W::Attachment | W::Export => (Readonly, &[Cap::Read], &[Matches]),
+        W::Drafts | W::DraftRead => (Readonly, &[Cap::Read], &[]),
+        W::Count => (Readonly, &[], &[Matches]),
+        W::Changes | W::Labels | W::Profile => (Readonly, &[], &[]),
+        W::Modify | W::Archive | W::MarkRead | W::MarkUnread | W::Untrash => {
+            (ModifyNoDelete, &[Cap::Modify], &[Matches])
         }
-        W::Count | W::Changes | W::Labels | W::Profile => (Role::Readonly, &[]),
-        W::Modify
-        | W::Archive
-        | W::MarkRead
-        | W::MarkUnread
-        | W::Untrash
-        | W::LabelCreate
-        | W::LabelRename
-        | W::LabelDelete
-        | W::DraftUpdate
-        | W::DraftDelete => (Role::ModifyNoDelete, &[Cap::Modify]),
-        W::Draft => (Role::ModifyNoDelete, &[Cap::Modify, Cap::Read]),
-        W::Send | W::Reply | W::DraftSend => (Role::ModifyNoDelete, &[Cap::Send, Cap::Recipients]),
-        W::Forward => (Role::ModifyNoDelete, &[Cap::Send, Cap::Recipients, Cap::Read]),
-        W::Trash | W::Spam => (Role::ModifyNoDelete, &[Cap::Delete]),
-        W::Delete => (Role::Admin, &[Cap::Delete]),
+        W::LabelCreate | W::LabelRename | W::LabelDelete | W::DraftUpdate | W::DraftDelete => {
+            (ModifyNoDelete, &[Cap::Modify], &[])
+        }
+        W::Draft => (ModifyNoDelete, &[Cap::Modify, Cap::Read], &[]),
+        W::Send | W::Reply | W::DraftSend => (ModifyNoDelete, &[Cap::Send, Cap::Recipients], &[]),
+        W::Forward => (ModifyNoDelete, &[Cap::Send, Cap::Recipients, Cap::Read], &[]),
+        W::Trash | W::Spam => (ModifyNoDelete, &[Cap::Delete], &[Matches]),
+        W::Delete => (Admin, &[Cap::Delete], &[Matches]),
         W::Whoami
         | W::Schema
         | W::Skill
@@ -48,7 +58,7 @@ pub(crate) fn needs(word: Word) -> Option<Needs> {
         | W::AgentAnswer
         | W::AgentDecline => return None,
     };
-    Some(Needs { credential, caps })
+    Some(Needs { credential, caps, tells })
 }
 
 /// The narrowest credential with which Google allows a command; `None` if it is no mail command.

@@ -6,6 +6,7 @@ use gmail_roles_core::plan::Plan;
 use gmail_roles_core::{Role, Word};
 use serde::{Deserialize, Serialize};
 
+use crate::needs::{Tells, needs};
 use crate::{Facts, Objection, Policy, guarded_labels};
 
 /// The version of a stored policy. Another one fails to load, as a limit that this release does
@@ -118,15 +119,16 @@ impl Policy {
 
     /// Whether any of its commands returns the rows of messages.
     pub fn may_read(&self) -> bool {
-        self.has_any(&[Word::List, Word::Read, Word::Thread])
+        self.is_told(Tells::Rows)
     }
 
     /// Whether any of its commands tells how much a search finds.
     pub fn may_search(&self) -> bool {
-        use Word as W;
-        self.has_any(&[W::List, W::Count, W::Attachment, W::Export])
-            || self.has_any(&[W::Modify, W::Archive, W::MarkRead, W::MarkUnread, W::Untrash])
-            || self.has_any(&[W::Trash, W::Spam, W::Delete])
+        self.is_told(Tells::Matches)
+    }
+
+    fn is_told(&self, what: Tells) -> bool {
+        self.commands().iter().copied().filter_map(needs).any(|needs| needs.tells.contains(&what))
     }
 
     /// Whether only the owner decides on its requests.

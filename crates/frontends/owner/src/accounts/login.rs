@@ -1,12 +1,11 @@
 //! `login`: get a credential, try it out, and only then store it.
 
-use gmail_roles_storage::remove_if_there;
 use std::path::Path;
 use std::{fs, io};
 
 use gmail_roles_core::{Environment, Failure, Name, Result, Role};
 use gmail_roles_google::auth::{Credential, Issuer, Slot, TokenReply};
-use gmail_roles_storage::{StateFolder, random_hex, write_private};
+use gmail_roles_storage::{StateFolder, random_hex, remove_if_there, write_private};
 use serde::Serialize;
 use serde_json::json;
 
