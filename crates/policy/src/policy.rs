@@ -49,18 +49,20 @@ macro_rules! policy {
             $($(#[$attribute])* pub(crate) $field: $limit,)*
         }
 
+        // Every option must be claimed by a limit. Time, budgets and rights are kept beside the
+        // policy, as they change or bind later.
+        const _: fn(LimitArgs) -> LimitArgs = |all| LimitArgs { // Missing? List it in limits/mod.rs.
+            $($($option: all.$option,)*)*
+            expires: all.expires, cap: all.cap,
+            may_notify: all.may_notify, may_consult: all.may_consult,
+            may_delegate: all.may_delegate, accept_tasks_from: all.accept_tasks_from,
+        };
+
         impl Policy {
             #[cfg(test)]
             pub(crate) const EXAMPLES: &[&[&str]] = &[$(<$limit>::EXAMPLES),*];
 
             pub(crate) fn asked(asked: &Asked<'_>) -> Result<Self> {
-                // An option that no limit claims is an error here: add its limit to the list.
-                // Time, budgets and rights are kept beside the policy, as they change or bind later.
-                let LimitArgs {
-                    $($($option: _,)*)*
-                    expires: _, cap: _,
-                    may_notify: _, may_consult: _, may_delegate: _, accept_tasks_from: _,
-                } = asked.args;
                 Ok(Self { version: Version, $($field: Limit::asked(asked)?,)* })
             }
 
