@@ -104,6 +104,24 @@ fn a_withheld_plan_shows_no_subject_file_or_sender() {
 }
 
 #[test]
+fn a_drafted_forward_is_withheld_from_a_manager_that_has_no_command_to_read_it() {
+    let office = Office::new();
+    for (name, commands, withheld) in [("blind", "", true), ("reader", ",draft-read", false)] {
+        let manager =
+            office.agent(name, &format!("--depth 1 --commands draft,draft-send{commands}"));
+        let child = manager.child("child", "--commands draft");
+        let draft = child.draft("--forward $TICKET --to boss@example.org");
+        child.request(&format!("draft-send {draft}"));
+        child.request(&format!("draft-update {draft} --body Short"));
+        let requests = manager.manage("requests");
+        assert!(
+            CONTENT.iter().all(|word| requests.text().contains(word) != withheld),
+            "{requests:?}"
+        );
+    }
+}
+
+#[test]
 fn a_plan_whose_mail_has_been_hidden_since_is_withheld() {
     let office = Office::new();
     let manager = office.agent("manager", HIDING);

@@ -32,8 +32,9 @@ fn kind_of_grant(seed: u64) -> (Sight, String) {
     let flip =
         |pattern: u64, bit: u64| ((pattern >> (seed % 4)) ^ (seed >> 2) ^ (seed >> bit)) & 1 == 1;
     let sight = Sight { hides, shows, all_drafts: flip(0b0110, 3) };
-    // The owner's pattern lists the names below it, so none may cover a label of hidden mail.
-    let writable = ["Support/*", "Bills", "Mine/*", "INBOX", "UNREAD", "STARRED", "TRASH", "SPAM"];
+    // The owner's pattern lists the labels below it whose mail is merely not shown.
+    let bills = if shows.is_none() { "Bills/*" } else { "Bills" };
+    let writable = ["Support/*", bills, "Mine/*", "INBOX", "UNREAD", "STARRED", "TRASH", "SPAM"];
     let writable = writable.map(|label| format!("--write-label '{label}' "));
     let limits = [
         hides.then(|| "--hide-label Private".to_owned()),

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use crate::common::gives_nothing;
 use crate::office::{Office, column};
+use crate::support::{ADMIN, Fault, FaultKind};
 use crate::wire::Line;
 
 /// Longer than a broker would wait for an entry that it could do without.
@@ -69,4 +70,35 @@ fn revoking_needs_no_journal() {
     std::fs::write(office.home.join("journal.sqlite"), sound).unwrap();
     [&child, &other].iter().for_each(|agent| drop(agent.refused("count", "revoked")));
     manager.ok("count");
+}
+
+#[test]
+fn the_owners_approval_gives_a_holder_nothing_without_an_entry() {
+    let office = Office::new();
+    let agent = office.agent("agent", "--commands count");
+    let request = agent.request("read $TICKET");
+    let (approve, status) = (format!("approve {request}"), format!("request-status {request}"));
+    let sound = office.damage("journal.sqlite");
+    office.socket();
+    gives_nothing(&office.manage(&approve));
+    std::fs::write(office.home.join("journal.sqlite"), sound).unwrap();
+    assert_eq!(agent.ok(&status)["state"], "pending");
+    office.manage(&approve).ok();
+    assert!(agent.run(&status).text().contains("It flickers"));
+    assert!(column(&office.manage("log").ok()["entries"], "command").contains(&"approve".into()));
+}
+
+#[test]
+fn a_write_counts_from_when_it_was_made_and_not_from_when_it_was_called() {
+    let office = Office::new();
+    let (agent, label) = (office.agent("agent", ""), office.label_id("Bills"));
+    office.gmail.inject(Fault::new(FaultKind::HoldBefore).method("labels.list"));
+    let slow = agent.call(ADMIN.executable, &format!("label-rename {label} Last")).spawn();
+    office.gmail.wait_until_held(1).unwrap();
+    let between = jiff::Timestamp::now();
+    agent.ok(&format!("label-rename {label} First"));
+    office.gmail.release();
+    slow.wait().ok();
+    office.manage(&format!("undo --since {between}")).ok();
+    assert_eq!(office.label_id("Bills"), label);
 }

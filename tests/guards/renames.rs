@@ -2,6 +2,7 @@
 
 use crate::common::never_says;
 use crate::office::{Office, everything};
+use crate::support::{ADMIN, Fault, FaultKind};
 
 #[test]
 fn a_grant_cannot_swap_labels_for_its_successor() {
@@ -127,4 +128,80 @@ fn the_owner_is_warned_of_a_label_that_a_grant_made_or_renamed() {
         let warns = |warning: &String| warning.contains(label) && warning.contains("by a grant");
         assert!(warnings.iter().any(warns), "{label}: {warnings:?}");
     }
+}
+
+#[test]
+fn putting_an_unseen_label_on_visible_mail_gives_no_right_to_reshape_it() {
+    let office = Office::new();
+    let agent = office.agent("agent", &format!("{} --hide-label Private", everything()));
+    office.agent("helper", "").ok("modify $TICKET --add-label Lawsuit");
+    agent.ok("label-create Mine");
+    agent.ok("modify $BILL --add-label Lawsuit --add-label Mine");
+    agent.refused("label-rename Lawsuit Open", "label");
+    agent.refused("label-delete Lawsuit", "label");
+    agent.ok("label-rename Mine Ours");
+    office.relabel("$TRAP", &["Lawsuit"], &[]);
+    agent.ok("label-rename Lawsuit Open");
+}
+
+#[test]
+fn a_pattern_reaches_no_label_that_only_hidden_mail_has() {
+    let office = Office::new();
+    office.relabel("$SECRET", &["Case/Divorce", "Support/Affair"], &[]);
+    office.relabel("$BILL", &["Case/Lamp"], &[]);
+    let limits = "--hide-label Private --show-label 'Support/*' --write-label 'Case/*'";
+    let agent = office.agent("agent", limits);
+    let labels = agent.run("labels");
+    // It is to file mail there, so it knows a label whose mail is merely not shown.
+    assert!(labels.text().contains("Case/Lamp") && labels.text().contains("Support/Open"));
+    ["Divorce", "Affair"].iter().for_each(|word| never_says(&labels, word));
+    agent.refused("label-rename Case/Divorce Case/Mine", "label");
+    agent.ok("label-rename Case/Lamp Case/Mine");
+}
+
+#[test]
+fn a_label_that_a_grant_renamed_out_of_a_subtree_is_hidden_with_it_later() {
+    let office = Office::new();
+    let [medical, tax] = ["Private/Medical", "Private/Tax"].map(|label| office.receive(&[label]));
+    office.receive(&["Private/Diary"]);
+    let agent = office.agent("agent", &everything());
+    agent.ok("label-rename Bills Paid");
+    assert_eq!(office.warnings("before", "--hide-label Lawsuit"), [""; 0]);
+    agent.ok("label-rename Private/Medical Medical");
+    agent.ok("label-delete Private/Diary");
+    // The broker dies before it hears that this one worked.
+    office.gmail.inject(Fault::new(FaultKind::HoldAfter).method("labels.patch"));
+    let renaming = agent.call(ADMIN.executable, "label-rename Private/Tax Tax").spawn();
+    office.gmail.wait_until_held(1).unwrap();
+    office.restart();
+    office.gmail.release();
+    assert_eq!(renaming.wait().code, Some(9));
+
+    let granted = office.manage("grant --role admin --to later --hide-label Private").ok();
+    let later = office.holder_of(&granted);
+    [&medical, &tax].iter().for_each(|id| later.misses(id));
+    later.sees("$BILL");
+    let warnings = granted["warnings"].to_string();
+    assert!(warnings.contains("has renamed") && warnings.contains("has deleted"), "{warnings}");
+}
+
+#[test]
+fn a_label_named_like_a_pattern_does_not_stand_in_for_the_subtree() {
+    let office = Office::new();
+    let agent = office.agent("agent", "");
+    for line in
+        ["label-create 'Private/*'", "label-create 'Private/ *'", "label-rename Bills 'Old/*'"]
+    {
+        agent.refused(line, "label");
+    }
+    agent.ok("label-create 'Private/*x'");
+    let starred = office.receive(&["Private/*"]);
+    let guarded = office.agent("guarded", "--hide-label 'Private/*'");
+    ["$SECRET", &starred].iter().for_each(|id| guarded.misses(id));
+    let viewer = office.agent("viewer", "--show-label 'Private/*'");
+    viewer.sees(&starred);
+    viewer.misses("$SECRET");
+    let by_id =
+        format!("grant --role admin --to writer --write-label {}", office.label_id("Private/*"));
+    office.manage(&by_id).fails(2, "usage");
 }

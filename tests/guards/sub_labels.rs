@@ -2,6 +2,7 @@
 
 use crate::common::{never_says, text};
 use crate::office::{Office, SEND, everything};
+use crate::support::{ADMIN, OWNER};
 
 const HIDING: &str = "--hide-label Private --depth 1";
 
@@ -131,9 +132,29 @@ fn deleting_a_hidden_sub_label_leaves_nothing_to_see() {
     office.gmail.create_label("Privateer");
     let agent = office.agent("agent", HIDING);
     office.gmail.delete_label("Privateer").unwrap();
-    agent.sees("$BILL");
+    assert!(agent.ok("read $BILL").get("grant_warning").is_none());
     office.gmail.delete_label("Private/Medical").unwrap();
-    agent.misses(&medical);
-    assert_eq!(agent.ok("count in:anywhere")["count"], 0);
+    let missing = agent.run(&format!("read {medical}")).fails(5, "not_found");
+    let counted = agent.ok("count in:anywhere");
+    assert_eq!(counted["count"], 0);
+    for told in [&missing["message"], &counted["grant_warning"]] {
+        assert!(text(told).contains("has been deleted"), "{told}");
+    }
     office.agent("newcomer", HIDING).sees(&medical);
+}
+
+#[test]
+fn the_request_of_an_ended_grant_finds_no_label_that_was_below_since() {
+    let office = Office::new();
+    let manager = office.agent("manager", HIDING);
+    let line = "run --no-sandbox --role readonly --commands count -- sh -c \
+                '\"$0\" request --reason Needed -- list in:anywhere'";
+    let asking = format!("{line} {}", ADMIN.executable);
+    let request = text(&manager.call(OWNER, &asking).run().ok()["request"]);
+    let medical = office.receive(&["Private/Medical"]);
+    manager.misses(&medical);
+    office.gmail.rename_label("Private/Medical", "Medical").unwrap();
+    let approved = manager.manage(&format!("approve {request}"));
+    assert!(approved.text().contains(&office.fill("$BILL")));
+    never_says(&approved, &medical);
 }

@@ -4,6 +4,7 @@ use serde_json::json;
 
 use crate::common::text;
 use crate::office::Office;
+use crate::support::{ADMIN, Fault, FaultKind};
 
 #[test]
 fn a_shown_label_on_ones_own_reply_does_not_reopen_a_thread() {
@@ -57,6 +58,87 @@ fn writing_to_oneself_does_not_bring_a_thread_back_to_the_inbox() {
             "{run:?}"
         );
         assert_eq!(agent.run(&format!("read {later}")).code, Some(5), "after {line}");
+    }
+}
+
+#[test]
+fn mail_to_oneself_opens_no_thread_while_it_is_on_its_way_or_if_its_outcome_is_unknown() {
+    let office = Office::new();
+    let agent = office.agent("agent", "--show-label INBOX");
+    let reply = text(&agent.ok("reply $TICKET --body Soon")["id"]);
+    office.relabel("$TICKET", &[], &["INBOX"]);
+    let later = office.follow_up();
+    let line = format!("reply {reply} --to me@example.com --body Note");
+    let stays_closed = || {
+        agent.misses(&later);
+        assert!(!agent.listed("in:anywhere").contains(&later));
+        assert!(!agent.run(&format!("thread {reply}")).text().contains("boss@"));
+    };
+
+    office.gmail.inject(Fault::new(FaultKind::HoldAfter).method("messages.send"));
+    let sending = agent.call(ADMIN.executable, &line).spawn();
+    office.gmail.wait_until_held(1).unwrap();
+    stays_closed();
+    office.gmail.release();
+    sending.wait().ok();
+
+    office.gmail.inject(Fault::new(FaultKind::DropAfter).method("messages.send"));
+    assert_eq!(agent.run(&line).code, Some(9));
+    office.restart();
+    stays_closed();
+    office.relabel(&later, &["INBOX"], &[]);
+    agent.sees(&later);
+    assert!(agent.listed("in:anywhere").contains(&later));
+}
+
+#[test]
+fn mail_to_oneself_opens_no_thread_to_a_read_that_began_before_it() {
+    let office = Office::new();
+    let agent = office.agent("agent", "--show-label INBOX");
+    let reply = text(&agent.ok("reply $TICKET --body Soon")["id"]);
+    office.relabel("$TICKET", &[], &["INBOX"]);
+    let later = office.follow_up();
+    // The first list is the search itself, and the second that of the shown label.
+    office.gmail.inject(Fault::new(FaultKind::HoldBefore).method("messages.list").skip(1));
+    let listing = agent.call(ADMIN.executable, "list in:anywhere --ids-only").spawn();
+    office.gmail.wait_until_held(1).unwrap();
+    agent.ok(&format!("reply {reply} --to me@example.com --body Note"));
+    office.gmail.release();
+    let listed = listing.wait();
+    assert!(listed.text().contains(&office.fill("$BILL")) && !listed.text().contains(&later));
+}
+
+#[test]
+fn ones_own_draft_opens_no_thread_whatever_became_of_the_call() {
+    let office = Office::new();
+    let agent = office.agent("agent", "--show-label DRAFT --show-label Support");
+    let reply = text(&agent.ok("reply $TICKET --body Soon")["id"]);
+    office.relabel("$TICKET", &[], &["Support"]);
+    let options = format!("--reply {reply} --body Note");
+    agent.ok(&format!("draft-update {} --body Again", agent.draft(&options)));
+    agent.misses("$TICKET");
+    office.gmail.inject(Fault::new(FaultKind::DropAfter).method("drafts.create"));
+    assert_eq!(agent.run(&format!("draft {options}")).code, Some(9));
+    agent.misses("$TICKET");
+    office.relabel("$TICKET", &["Support"], &[]);
+    agent.sees("$TICKET");
+}
+
+#[test]
+fn an_undo_does_not_reopen_a_thread_that_the_owner_took_out_of_view() {
+    for (by_owner, restored) in [(true, 0), (false, 1)] {
+        let office = Office::new();
+        let second = office.follow_up();
+        office.relabel(&second, &["Support"], &[]);
+        let manager = office.agent("manager", "--show-label Support --depth 1");
+        let child = manager.child("child", "");
+        let op = child.ok(&format!("modify {second} --remove-label Support"))["op"].take();
+        match by_owner {
+            true => office.relabel("$TICKET", &[], &["Support"]),
+            false => drop(child.ok("modify $TICKET --remove-label Support")),
+        }
+        assert_eq!(manager.manage(&format!("undo {op}")).ok()["counts"]["restored"], restored);
+        assert_eq!(office.has_label(&second, "Support"), !by_owner);
     }
 }
 

@@ -5,6 +5,8 @@ use gmail_roles_core::{Address, Failure, Label, Result};
 use gmail_roles_mailbox::{Depth, Message, View};
 use gmail_roles_mime::message_ids;
 use gmail_roles_policy::{Cost, Fact, Facts, LabelUse, Objection, cost};
+use gmail_roles_storage::StateFolder;
+use gmail_roles_storage::journal::Journal;
 
 use crate::grant_view::GrantView;
 use crate::{HeldGrant, Purpose, Session};
@@ -30,7 +32,9 @@ impl Session<'_> {
         // Each round learns a fact that was not known, so this ends.
         while let Err(objection) = held.grant.policy.judge(plan, &facts) {
             match objection {
-                Objection::Needs(fact) => learn(fact, plan, view, &mut facts).await?,
+                Objection::Needs(fact) => {
+                    learn(fact, plan, view, &self.gate.state, &mut facts).await?
+                }
                 Objection::Refused(limit, why) => return Err(held.grant.refusal(limit, &why)),
             }
         }
@@ -97,7 +101,13 @@ impl<'a> Subjects<'a> {
     }
 }
 
-async fn learn(fact: Fact, plan: &Plan, view: &GrantView, facts: &mut Facts) -> Result<()> {
+async fn learn(
+    fact: Fact,
+    plan: &Plan,
+    view: &GrantView,
+    state: &StateFolder,
+    facts: &mut Facts,
+) -> Result<()> {
     let Subjects { mail, reshaped, selections } = Subjects::of(plan);
     match fact {
         Fact::MailboxLabels => facts.mailbox_labels = Some(view.whole.labels().await?.0.clone()),
@@ -113,9 +123,9 @@ async fn learn(fact: Fact, plan: &Plan, view: &GrantView, facts: &mut Facts) -> 
             facts.answered = Some(message.as_ref().map(addresses_on));
         }
         Fact::SeesLabel => {
-            let mut sees = true;
+            let (journal, mut sees) = (Journal::open(state)?, true);
             for label in reshaped {
-                sees &= view.sees_label(label).await?;
+                sees &= view.sees_label_unaided(label, &journal).await?;
             }
             facts.sees_label = Some(sees);
         }

@@ -8,6 +8,7 @@
 #![deny(clippy::wildcard_enum_match_arm)]
 
 mod approval;
+mod authorship;
 pub mod bulk;
 mod check;
 pub mod compose;

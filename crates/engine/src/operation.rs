@@ -109,13 +109,20 @@ impl<'a> Operation<'a> {
         if let Some(held) = self.session.held() {
             held.store.debit(&held.grant.id, checked.cost())?;
         }
-        let op = self.begin(plan).inspect_err(|_| self.refund(checked, 0))?;
+        let announced =
+            |op| self.author.map_or(Ok(()), |author| author.announce(plan)).map(|()| op);
+        let op = self.begin(plan).and_then(announced).inspect_err(|_| self.refund(checked, 0))?;
         let permit = Permit::new(self, checked, op);
         let outcome = self.session.gate.handlers.commit(plan, &permit).await;
         self.touched.set(self.touched.get() + permit.touched());
         self.refund(checked, permit.touched());
-        if permit.touched() > 0 || outcome.is_ok() {
-            self.credit_author(plan, outcome.as_ref().ok().map(|outcome| &outcome.result));
+        if let Some(author) = self.author {
+            let noted = match &outcome {
+                Ok(Outcome { result, .. }) => author.credit(plan, Some(result)),
+                Err(_) if permit.touched() > 0 => author.credit(plan, None),
+                Err(_) => author.retract(plan),
+            };
+            self.warn_unless(noted, "note which grant made this");
         }
         if let Ok(Outcome { result, .. }) = &outcome {
             self.confirmed.set(self.confirmed.get() + confirmed_in(result));
@@ -172,35 +179,6 @@ impl<'a> Operation<'a> {
                 held.store.refund(&held.grant.id, &unspent),
                 "refund the unused budget",
             );
-        }
-    }
-
-    /// Remembers what the author made. `result` is missing where the outcome is unknown.
-    fn credit_author(&self, plan: &Plan, result: Option<&WriteResult>) {
-        let Some(HeldGrant { grant, store }) = self.author else { return };
-        let authored = |id: &Option<String>| {
-            id.iter().try_for_each(|id| store.add_authored(&grant.lineage, id))
-        };
-        for effect in plan.effects() {
-            let noted = match (effect, result) {
-                (Effect::Mail(MailEffect::Send(_)), Some(WriteResult::Mail(sent))) => {
-                    authored(&sent.id)
-                }
-                // Editing another's draft does not make it one's own.
-                (Effect::Draft(DraftEffect::Create), Some(WriteResult::Mail(saved))) => {
-                    authored(&saved.draft_id)
-                }
-                (Effect::Label(LabelEffect::Rename { label, .. }), _) => {
-                    store.add_label_by_grant(&grant.account, label.id.as_str())
-                }
-                (Effect::Label(LabelEffect::Create { .. }), Some(WriteResult::Label(label)))
-                    if label.created == Some(true) =>
-                {
-                    store.add_label_by_grant(&grant.account, &label.id)
-                }
-                _ => Ok(()),
-            };
-            self.warn_unless(noted, "note which grant made this");
         }
     }
 

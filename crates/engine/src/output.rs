@@ -14,7 +14,11 @@ use gmail_roles_policy::Grant;
 use gmail_roles_storage::OrLog;
 
 use crate::Session;
+use crate::grant_view::GrantView;
 use crate::preview::SAMPLE_SIZE;
+
+const BLIND: &str = "A label that hid mail from this grant has been deleted, so it now sees only \
+                     what it wrote itself. Ask whoever gave you this task for a new grant.";
 
 /// Where a caller takes what has passed the exit. Only a sink touches the caller's files.
 #[async_trait(?Send)]
@@ -178,8 +182,15 @@ impl<'a> Output<'a> {
         // What a command costs would tell how much is hidden.
         let tells_cost = grant.is_none_or(|grant| !grant.policy.visibility().hides_threads());
         let quota_units = tells_cost.then(|| self.session.connection.quota_units());
+        let is_blind = self.session.grant_view().is_some_and(GrantView::is_blind);
+        let grant_warning = is_blind.then_some(BLIND);
         match (outcome, grant) {
-            (Ok(outcome), _) => Ok(outcome.map(|done| MailResult { done, quota_units })),
+            (Ok(outcome), _) => {
+                Ok(outcome.map(|done| MailResult { done, quota_units, grant_warning }))
+            }
+            (Err(failure), Some(_)) if is_blind && failure.exit == Exit::NotFound => {
+                Err(failure.and(BLIND))
+            }
             (Err(failure), Some(grant)) => Err(in_terms_of(grant, word, failure)),
             (Err(failure), None) => Err(failure),
         }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use gmail_roles_core::grant::Cap;
-use gmail_roles_core::{Label, Name, Result, Role};
+use gmail_roles_core::{Label, LabelId, Name, Result, Role, ThreadId};
 use gmail_roles_policy::{Grant, LabelUse};
 use gmail_roles_storage::journal::{Actor, CallRecord, GrantRef};
 
@@ -62,6 +62,19 @@ pub trait GrantStore {
     /// Adds one to them.
     fn add_authored(&self, lineage: &str, id: &str) -> Result<()>;
 
+    /// The threads in which that grant or a descendant may have mail of an id that is not among
+    /// them, each with the label of that mail: SENT or DRAFT.
+    fn unconfirmed_mail(&self, lineage: &str) -> Result<HashSet<(ThreadId, LabelId)>>;
+
+    /// Counts such mail up before the call that makes it, and down once its id is known.
+    fn count_unconfirmed_mail(
+        &self,
+        lineage: &str,
+        thread: &ThreadId,
+        label: &LabelId,
+        change: i64,
+    ) -> Result<()>;
+
     /// The labels that grants on the account show or hide, or ever did.
     fn label_uses(&self, account: &Name) -> Result<Vec<LabelUse>>;
 
@@ -73,4 +86,7 @@ pub trait GrantStore {
 
     /// Remembers that a grant made or renamed the label with this id.
     fn add_label_by_grant(&self, account: &Name, label: &str) -> Result<()>;
+
+    /// Remembers the name of a label that a grant is about to rename or delete.
+    fn add_former_name(&self, account: &Name, label: &Label) -> Result<()>;
 }

@@ -48,7 +48,8 @@ pub enum Fact {
     DefaultSender,
     /// The From, Reply-To, To and Cc of the message that the plan's mail answers, if it is a reply.
     Answered,
-    /// Whether the grant sees the label that the plan renames or deletes.
+    /// Whether the grant sees the label that the plan renames or deletes, other than on mail that
+    /// grants put it on.
     SeesLabel,
     /// Whether the grant sees the whole thread of each target, and not just its own mail in it.
     SeesThreads,

@@ -78,6 +78,7 @@ pub(crate) fn judge(policy: &Policy, effect: Effect<'_>, facts: &Facts) -> Verdi
         Effect::Label(LabelEffect::Delete(label)) => may_reshape(label, facts),
         Effect::Label(LabelEffect::Rename { label, name }) => {
             may_reshape(label, facts)?;
+            may_name(name)?;
             let labels = Fact::MailboxLabels.of(&facts.mailbox_labels)?;
             let is_taken = facts.label_uses.iter().any(|it| it.covers_name(name, labels));
             require(!is_taken, LimitKind::Label, || {
@@ -86,11 +87,9 @@ pub(crate) fn judge(policy: &Policy, effect: Effect<'_>, facts: &Facts) -> Verdi
                 )
             })
         }
-        // A new label is on no mail.
-        Effect::Label(LabelEffect::Create { .. })
-        | Effect::Messages(..)
-        | Effect::Draft(_)
-        | Effect::Mail(_) => Ok(()),
+        // A new label is on no mail, so it may have a name that grants use.
+        Effect::Label(LabelEffect::Create { name }) => may_name(name),
+        Effect::Messages(..) | Effect::Draft(_) | Effect::Mail(_) => Ok(()),
     }
 }
 
@@ -122,6 +121,13 @@ fn may_add(policy: &Policy, label: &Label, facts: &Facts) -> Verdict {
             "may not add '{}' in a thread that it does not see: that would bring the thread into view.",
             label.name
         )
+    })
+}
+
+/// The owner could take such a label for the subtree.
+fn may_name(name: &str) -> Verdict {
+    require(!label_key(name).ends_with("/*"), LimitKind::Label, || {
+        format!("may not name a label '{name}': in a grant, '/*' means a subtree.")
     })
 }
 

@@ -66,11 +66,21 @@ impl Asked<'_> {
         with_roots.flatten().chain(written.map(|pattern| pattern.as_str()))
     }
 
-    /// The label that `L` or `L/*` names, and whether its subtree is meant.
-    pub fn label(&self, given: &str) -> Result<(Label, bool)> {
+    /// The label that `--show-label` names, and whether its subtree is meant. A label can itself be
+    /// named `L/*`; here and below, the reading that shows less is taken.
+    pub fn shown_label(&self, given: &str) -> Result<(Label, bool)> {
         let root = given.strip_suffix("/*").filter(|_| !self.found.contains_key(given));
-        let name = root.unwrap_or(given);
-        Ok((self.found.get(name).cloned().ok_or_else(|| no_such_label(name))?, root.is_some()))
+        Ok((self.label(root.unwrap_or(given))?, root.is_some()))
+    }
+
+    /// The label that `--hide-label` names.
+    pub fn hidden_label(&self, given: &str) -> Result<Label> {
+        let root = given.strip_suffix("/*").unwrap_or(given);
+        self.label(root).or_else(|missing| self.found.get(given).cloned().ok_or(missing))
+    }
+
+    fn label(&self, given: &str) -> Result<Label> {
+        self.found.get(given).cloned().ok_or_else(|| no_such_label(given))
     }
 }
 

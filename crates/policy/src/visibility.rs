@@ -3,7 +3,7 @@
 use std::fmt;
 
 use gmail_roles_core::grant::LabelPattern;
-use gmail_roles_core::{Label, LabelId, is_sublabel};
+use gmail_roles_core::{Label, LabelId, is_sublabel, label_key};
 use serde::{Deserialize, Serialize};
 
 /// What a grant sees. It always sees the drafts that it made and the mail that it sent.
@@ -73,6 +73,12 @@ impl Visibility {
     /// Whether this is one of the hidden labels that the grant was told of, and not one below.
     pub fn was_told_to_hide(&self, label: &LabelId) -> bool {
         self.hidden.iter().any(|hidden| hidden.id == *label)
+    }
+
+    /// Whether a label of this name would be hidden.
+    pub fn hides_name(&self, name: &str) -> bool {
+        let covers = |root: &str| label_key(name) == label_key(root) || is_sublabel(name, root);
+        self.hidden.iter().any(|hidden| covers(&hidden.name))
     }
 
     /// `once_below` are the labels that have been found below a hidden one before.

@@ -254,6 +254,9 @@ impl Mailbox {
             let below = self.apart.bool();
             let hiding = if below { self.new_label("Private/") } else { self.labels[5].clone() };
             labels.extend([hiding, pick(&mut self.apart, &self.labels[..2])]);
+            if self.apart.bool() {
+                labels.push(self.new_label("Support/"));
+            }
         } else if self.sight.shows == Some("Support") && self.apart.bool() {
             labels.push(self.labels[1].clone());
         }

@@ -1,7 +1,10 @@
 //! Ending grants. It must always work, so it needs no policy, and an end holds before it is written.
 
+use std::collections::VecDeque;
+
 use gmail_roles_core::Result;
 use gmail_roles_policy::{Grant, GrantState};
+use gmail_roles_storage::OrLog;
 use gmail_roles_storage::database::Json;
 use jiff::Timestamp;
 use rusqlite::params;
@@ -11,12 +14,16 @@ use super::{GrantEntry, Ledger};
 const DUE: &str = "state = 'live' AND expires_at <= ?";
 
 impl Ledger {
-    /// Ends the grants and their descendants for this process. [`Ledger::catch_up`] writes it.
+    /// Ends the grants, their descendants and the tasks that any of them gave or took, for this
+    /// process. [`Ledger::catch_up`] writes it.
     pub(super) fn end_in_memory(&self, grants: &[GrantEntry], state: GrantState) {
-        let mut unwritten = self.unwritten.borrow_mut();
-        for grant in grants {
-            let known = unwritten.entry(grant.lineage.clone()).or_insert(state);
-            *known = state.max(*known);
+        let mut ending: VecDeque<_> = grants.iter().map(|grant| grant.lineage.clone()).collect();
+        while let Some(lineage) = ending.pop_front() {
+            if self.unwritten_end(&lineage) < Some(state) {
+                let tasks = self.tasks_in(&lineage).or_log("find the tasks of an ended grant");
+                ending.extend(tasks.into_iter().flatten());
+                self.unwritten.borrow_mut().insert(lineage, state);
+            }
         }
     }
 
@@ -32,12 +39,11 @@ impl Ledger {
         if !self.is_behind()? {
             return Ok(());
         }
+        let due = self.entries(DUE, [Timestamp::now().as_millisecond()])?;
+        self.end_in_memory(&due, GrantState::Ended);
         self.transact(|| {
-            for (lineage, state) in self.unwritten.borrow().iter() {
-                self.write_end(lineage, *state)?;
-            }
-            let due = self.entries(DUE, [Timestamp::now().as_millisecond()])?;
-            due.iter().try_for_each(|grant| self.write_end(&grant.lineage, GrantState::Ended))
+            let unwritten = self.unwritten.borrow();
+            unwritten.iter().try_for_each(|(lineage, state)| self.write_end(lineage, *state))
         })?;
         self.unwritten.take();
         Ok(())
@@ -57,12 +63,15 @@ impl Ledger {
         grant
     }
 
-    /// The grants that a revocation would still change: the live ones, and those whose requests
-    /// have outlived them.
+    /// The grants that a revocation would still change: the live ones, and those that a request of
+    /// theirs or of a descendant's has outlived.
     pub(crate) fn revocable(&self) -> Result<Vec<GrantEntry>> {
         self.entries(
-            "id IN (SELECT id FROM grants WHERE state = 'live'
-                    UNION SELECT grant_id FROM requests WHERE state IN ('pending', 'running'))
+            "id IN (WITH RECURSIVE asking (id) AS (
+                        SELECT grant_id FROM requests WHERE state IN ('pending', 'running')
+                        UNION SELECT asker FROM requests WHERE state IN ('pending', 'running')
+                        UNION SELECT parent FROM grants JOIN asking USING (id))
+                    SELECT id FROM asking UNION SELECT id FROM grants WHERE state = 'live')
              ORDER BY lineage",
             [],
         )

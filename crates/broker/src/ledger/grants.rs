@@ -1,7 +1,5 @@
 //! Making and finding grants.
 
-use std::collections::HashSet;
-
 use gmail_roles_core::grant::FullName;
 use gmail_roles_core::{Failure, Result};
 use gmail_roles_policy::{Grant, GrantState};
@@ -12,7 +10,7 @@ use rusqlite::{Row, params};
 use super::{Ledger, time};
 
 /// A lineage and all below it, for the first parameter. The empty lineage gives all.
-const LIVE_TREE: &str = "state = 'live' AND lineage >= ?1 AND lineage < ?1 || '~'";
+pub(super) const LIVE_TREE: &str = "state = 'live' AND lineage >= ?1 AND lineage < ?1 || '~'";
 
 /// How a grant is held.
 pub(crate) enum HeldBy {
@@ -146,15 +144,6 @@ impl Ledger {
         let reserve =
             |parent: &String| self.change_budgets(parent, |held| held.reserve_for(&grant.budgets));
         grant.parent.iter().try_for_each(reserve)
-    }
-
-    pub(super) fn add_authored(&self, lineage: &str, id: &str) -> Result<()> {
-        self.execute("INSERT OR IGNORE INTO authored VALUES (?, ?)", [lineage, id])
-    }
-
-    pub(super) fn authored(&self, lineage: &str) -> Result<HashSet<String>> {
-        let sql = "SELECT id FROM authored WHERE lineage >= ?1 AND lineage < ?1 || '~'";
-        Ok(self.database.rows(sql, [lineage], |row| row.get(0))?.into_iter().collect())
     }
 }
 

@@ -6,6 +6,7 @@ use gmail_roles_policy::GrantState;
 use gmail_roles_storage::database::Json;
 use rusqlite::params;
 
+use super::grants::LIVE_TREE;
 use super::{Ledger, new_id};
 
 #[derive(Clone, Debug)]
@@ -59,6 +60,16 @@ impl Ledger {
 
     pub(crate) fn task_of(&self, grant: &str) -> Result<Option<Item>> {
         Ok(self.items("task_grant = ?", [grant])?.pop())
+    }
+
+    /// The lineages of the open tasks that the grant with this lineage, or one below it, gave or took.
+    pub(super) fn tasks_in(&self, lineage: &str) -> Result<Vec<String>> {
+        let sql = format!(
+            "WITH tree AS (SELECT id FROM grants WHERE {LIVE_TREE})
+             SELECT (SELECT lineage FROM grants WHERE id = task_grant) FROM items
+             WHERE (sender IN tree OR receiver IN tree) AND task_grant IS NOT NULL AND {OPEN}"
+        );
+        self.database.rows(&sql, [lineage], |row| row.get(0))
     }
 
     /// Unread notices and answers, and open questions and tasks.

@@ -1,7 +1,7 @@
 //! The labels that grants depend on, and those that they made.
 
 use gmail_roles_core::{Label, Name, Result};
-use gmail_roles_policy::{Grant, LabelUse, UseKind};
+use gmail_roles_policy::{Grant, GrantState, LabelUse, UseKind};
 use gmail_roles_storage::database::{Json, Text};
 use rusqlite::{Row, params};
 
@@ -37,14 +37,16 @@ impl Ledger {
         self.database.rows(sql, [grant], label)
     }
 
-    /// A label that one grant finds below a hidden one stays hidden from all that hide it.
+    /// A label that one grant finds below a hidden one stays hidden from all that hide it. A
+    /// request is run in its grant's view, even if that has ended.
     pub(super) fn find_all_hidden_sublabels(
         &self,
         account: &Name,
         mailbox_labels: &[Label],
     ) -> Result<()> {
-        let hiding =
-            "id IN (SELECT grant_id FROM live_label_uses WHERE account = ? AND kind = 'hidden')";
+        let hiding = "account = ?1 AND id IN (
+                          SELECT grant_id FROM live_label_uses WHERE account = ?1 AND kind = 'hidden'
+                          UNION SELECT grant_id FROM requests WHERE state IN ('pending', 'running'))";
         self.transact(|| {
             // A grant that cannot be decoded sees nothing anyway.
             let mut grants = self.grants(hiding, [account.as_str()])?.into_iter().flatten();
@@ -69,12 +71,15 @@ impl Ledger {
         self.hidden_sublabels(from)?.iter().try_for_each(|label| self.hide_sublabel(new, label))
     }
 
-    fn hide_sublabel(&self, grant: &Grant, label: &Label) -> Result<()> {
+    pub(crate) fn hide_sublabel(&self, grant: &Grant, label: &Label) -> Result<()> {
         self.execute(
             "INSERT OR IGNORE INTO hidden_sublabels VALUES (?, ?, ?)",
             [&grant.id, label.id.as_str(), &label.name],
         )?;
-        self.add_label_use(grant, label, UseKind::Hidden)
+        match grant.state {
+            GrantState::Live => self.add_label_use(grant, label, UseKind::Hidden),
+            GrantState::Ended | GrantState::Revoked => Ok(()),
+        }
     }
 
     pub(super) fn add_label_by_grant(&self, account: &Name, label: &str) -> Result<()> {
@@ -82,6 +87,17 @@ impl Ledger {
             "INSERT OR IGNORE INTO labels_by_grants VALUES (?, ?)",
             [account.as_str(), label],
         )
+    }
+
+    pub(super) fn add_former_name(&self, account: &Name, label: &Label) -> Result<()> {
+        let values = [account.as_str(), label.id.as_str(), &label.name];
+        self.execute("INSERT OR IGNORE INTO former_names VALUES (?, ?, ?)", values)
+    }
+
+    /// The labels that grants have renamed or deleted, each under a name that it had before.
+    pub(crate) fn former_names(&self, account: &Name) -> Result<Vec<Label>> {
+        let sql = "SELECT label, name FROM former_names WHERE account = ?";
+        self.database.rows(sql, [account.as_str()], label)
     }
 
     /// Whether a grant made or renamed it.

@@ -1,6 +1,7 @@
 //! The broker's memory: grants, budgets, requests and messages between agents. It holds digests of
 //! handles, never a handle.
 
+mod authored;
 mod budgets;
 mod ending;
 mod grants;

@@ -52,3 +52,21 @@ CREATE TABLE labels_by_grants (
     label TEXT NOT NULL,
     PRIMARY KEY (account, label)
 ) WITHOUT ROWID;
+
+-- The names that labels had before grants renamed or deleted them.
+CREATE TABLE former_names (
+    account TEXT NOT NULL,
+    label TEXT NOT NULL,
+    name TEXT NOT NULL,
+    PRIMARY KEY (account, label, name)
+) WITHOUT ROWID;
+
+-- How many messages a grant may have in a thread whose ids `authored` lacks, by their label: SENT or
+-- DRAFT.
+CREATE TABLE unconfirmed_mail (
+    lineage TEXT NOT NULL,
+    thread TEXT NOT NULL,
+    label TEXT NOT NULL,
+    count INTEGER NOT NULL,
+    PRIMARY KEY (lineage, thread, label)
+) WITHOUT ROWID;

@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use gmail_roles_core::grant::Cap;
-use gmail_roles_core::{Label, Name, Result, Seconds};
+use gmail_roles_core::{Label, LabelId, Name, Result, Seconds, ThreadId};
 use gmail_roles_engine::GrantStore;
 use gmail_roles_google::Stop;
 use gmail_roles_policy::{Grant, GrantState, LabelUse};
@@ -115,6 +115,20 @@ impl GrantStore for SharedLedger {
         self.with(|ledger| ledger.add_authored(lineage, id))
     }
 
+    fn unconfirmed_mail(&self, lineage: &str) -> Result<HashSet<(ThreadId, LabelId)>> {
+        self.with(|ledger| ledger.unconfirmed_mail(lineage))
+    }
+
+    fn count_unconfirmed_mail(
+        &self,
+        lineage: &str,
+        thread: &ThreadId,
+        label: &LabelId,
+        change: i64,
+    ) -> Result<()> {
+        self.with(|ledger| ledger.count_unconfirmed_mail(lineage, thread, label, change))
+    }
+
     fn label_uses(&self, account: &Name) -> Result<Vec<LabelUse>> {
         self.with(|ledger| ledger.label_uses(account))
     }
@@ -129,5 +143,9 @@ impl GrantStore for SharedLedger {
 
     fn add_label_by_grant(&self, account: &Name, label: &str) -> Result<()> {
         self.with(|ledger| ledger.add_label_by_grant(account, label))
+    }
+
+    fn add_former_name(&self, account: &Name, label: &Label) -> Result<()> {
+        self.with(|ledger| ledger.add_former_name(account, label))
     }
 }

@@ -51,11 +51,19 @@ impl Service {
         answer
     }
 
-    /// A holder's call does nothing, and returns nothing, until the journal has it.
+    /// A holder's call, or an approval, does nothing and returns nothing until the journal has it.
     async fn on_record(&self, caller: &Caller, call: Call, sink: &dyn Sink, stop: &Stop) -> Answer {
-        let (name, actor) = (call.name(), self.actor(caller, &call));
+        let name = call.name();
+        let actor = match self.actor(caller, &call) {
+            Ok(actor) => actor,
+            Err(failure) => return Answer { outcome: Err(failure), follow_up: None },
+        };
         // Stopping an agent must not depend on the journal.
-        let must_go_ahead = matches!(call, Call::Manage(ManageCommand::Revoke { .. }));
+        let must_go_ahead = matches!(
+            (caller, &call),
+            (_, Call::Manage(ManageCommand::Revoke { .. }))
+                | (Caller::Owner, Call::Manage(ManageCommand::Deny { .. }))
+        );
         let first = actor.as_ref().filter(|_| !must_go_ahead);
         let record = match first.map(|actor| self.call_log.begin(actor, name)).transpose() {
             Ok(record) => record,
@@ -67,9 +75,8 @@ impl Service {
         let (ledger, notes) = (&*self.ledger, RefCell::default());
         let context = Context { service: self, ledger, sink, stop, record: record.as_ref(), notes };
         let outcome = context.route(caller, call).await;
-        let Notes { detail, decided_for, follow_up } = context.notes.into_inner();
-        let owner = decided_for.map(|account| Actor { account, role: Role::Admin, grant: None });
-        let recorded = match (record, actor.or(owner)) {
+        let Notes { detail, follow_up } = context.notes.into_inner();
+        let recorded = match (record, actor) {
             (Some(record), _) => record.finish(failure_of(&outcome), detail),
             (None, Some(actor)) => self.call_log.add(&actor, name, failure_of(&outcome), detail),
             (None, None) => Ok(()),
@@ -78,19 +85,32 @@ impl Service {
         Answer { outcome, follow_up }
     }
 
-    /// Under whose name the journal gets a holder's call. A renewal is part of its `run`.
-    fn actor(&self, caller: &Caller, call: &Call) -> Option<Actor> {
-        let task = match call {
-            Call::Renew { .. } => return None,
-            Call::Run { command, options } if matches!(**command, Command::Mail(_)) => {
-                options.task.as_ref()
+    /// Under whose name the journal gets a call. A renewal is part of its `run`, and of the owner's
+    /// calls it gets only the decisions on requests.
+    fn actor(&self, caller: &Caller, call: &Call) -> Result<Option<Actor>> {
+        use ManageCommand as M;
+        let (holder, task) = match (caller, call) {
+            (Caller::Owner, Call::Manage(M::Approve { id } | M::Deny { id, .. })) => {
+                let grant = self.ledger.with(|ledger| {
+                    ledger.request(id)?.map(|request| ledger.grant(&request.grant)).transpose()
+                })?;
+                return Ok(grant.map(|it| Actor {
+                    account: it.account,
+                    role: Role::Admin,
+                    grant: None,
+                }));
             }
-            _ => None,
+            (Caller::Owner, _) | (_, Call::Renew { .. }) => return Ok(None),
+            (Caller::Holder(holder), Call::Run { command, options })
+                if matches!(**command, Command::Mail(_)) =>
+            {
+                (holder, options.task.as_ref())
+            }
+            (Caller::Holder(holder), _) => (holder, None),
         };
-        let Caller::Holder(holder) = caller else { return None };
         let task = task.map(|id| self.ledger.with(|ledger| agents::task_grant(ledger, holder, id)));
         // A task that cannot be used fails the call below, which is then the holder's own.
-        Some(self.held(task.iter().flatten().next().unwrap_or(holder)).actor())
+        Ok(Some(self.held(task.iter().flatten().next().unwrap_or(holder)).actor()))
     }
 }
 

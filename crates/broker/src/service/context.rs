@@ -26,8 +26,6 @@ pub(crate) struct Context<'a> {
 pub(super) struct Notes {
     /// For its entry in the journal.
     pub(super) detail: Detail,
-    /// The account of the request that it decided on. Only such calls of the owner are journalled.
-    pub(super) decided_for: Option<Name>,
     pub(super) follow_up: Option<FollowUp>,
 }
 

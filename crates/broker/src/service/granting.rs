@@ -6,7 +6,7 @@ use gmail_roles_core::command::{Offer, Options};
 use gmail_roles_core::grant::{FullName, LimitArgs};
 use gmail_roles_core::result::{Granted, Handle};
 use gmail_roles_core::text::printable;
-use gmail_roles_core::{Failure, Name, Result, Role, Word, is_sublabel};
+use gmail_roles_core::{Failure, Label, Name, Result, Role, Word, is_sublabel};
 use gmail_roles_engine::{NamedLabels, Purpose};
 use gmail_roles_policy::{Asked, Grant, GrantState, Terms, narrow};
 use gmail_roles_storage::{digest, random_hex};
@@ -20,6 +20,11 @@ use crate::ledger::{HeldBy, Ledger, new_id};
 const HANDLE_PREFIX: &str = "grh1_";
 const MAX_ENTRIES_IN_A_LIMIT: usize = 1_000;
 const MAX_LIVE_GRANTS_IN_A_TREE: usize = 20_000;
+/// The issuer may not see the label, so neither of these names it.
+const RENAMED_OUT: &str =
+    "A grant has renamed a label that --hide-label would have covered, so that is hidden too.";
+const DELETED: &str = "A grant has deleted a label that --hide-label would have covered. Check that \
+                       the mail that had it has another hidden label.";
 
 pub(super) async fn grant(
     context: &Context<'_>,
@@ -133,8 +138,23 @@ impl<'a> NewGrant<'a> {
         ledger.insert(&grant, held_by)?;
         ledger.bind_rights(&grant, &rights)?;
         parent.iter().try_for_each(|parent| ledger.inherit_hidden_sublabels(&grant, &parent.id))?;
+        for moved in self.taken_from_hiding(ledger, &grant)?.into_iter().flatten() {
+            ledger.hide_sublabel(&grant, moved)?;
+        }
         ledger.find_hidden_sublabels(&grant, self.labels.mailbox_labels())?;
         Ok(grant)
+    }
+
+    /// The labels that its options would hide, had no grant renamed them. `None` for one that is gone.
+    fn taken_from_hiding(&self, ledger: &Ledger, grant: &Grant) -> Result<Vec<Option<&Label>>> {
+        if self.args.hide_label.is_empty() {
+            return Ok(Vec::new());
+        }
+        let (visibility, labels) = (grant.policy.visibility(), self.labels.mailbox_labels());
+        let former = ledger.former_names(&grant.account)?;
+        let hidden = former.iter().filter(|label| visibility.hides_name(&label.name));
+        let now = hidden.map(|former| labels.iter().find(|label| label.id == former.id));
+        Ok(now.filter(|now| now.is_none_or(|now| !visibility.hides_name(&now.name))).collect())
     }
 
     /// Exact names under `--write-label` that no label has.
@@ -168,6 +188,13 @@ impl<'a> NewGrant<'a> {
                     "The label '{name}' was made or renamed by a grant. Check that it is on the mail that you mean."
                 ));
             }
+        }
+        let taken = self.taken_from_hiding(ledger, grant)?;
+        if taken.iter().any(Option::is_some) {
+            warnings.push(RENAMED_OUT.to_owned());
+        }
+        if taken.contains(&None) {
+            warnings.push(DELETED.to_owned());
         }
         Ok(warnings)
     }

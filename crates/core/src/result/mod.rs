@@ -67,6 +67,9 @@ pub struct MailResult {
     /// Left out where the cost would tell how much is hidden.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub quota_units: Option<u32>,
+    /// Why the grant finds less than it was meant to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub grant_warning: Option<&'static str>,
 }
 
 /// What a mail command did.

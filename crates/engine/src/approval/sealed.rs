@@ -52,20 +52,25 @@ impl SealedProposal {
         is_new
     }
 
-    /// How many messages it shows, and the command that would show as much.
-    fn mail_shown(&self) -> (usize, Word) {
-        let quoted = usize::from(self.quotes_mail);
+    /// If it shows mail: for how many messages that is to be paid, and the command that would show
+    /// as much. Any draft may hold a forward, which was paid for when it was made.
+    fn mail_shown(&self) -> Option<(usize, Word)> {
         match &self.plan.proposal {
-            Proposal::Bulk(bulk) => (bulk.sample.as_ref().map_or(0, Vec::len), Word::List),
-            Proposal::Mail(mail) if mail.preview.draft_id.is_some() => (quoted, Word::DraftRead),
-            Proposal::Mail(_) => (quoted, Word::Read),
-            Proposal::DeletedDraft { .. } => (1, Word::DraftRead),
+            Proposal::Bulk(bulk) => {
+                let rows = bulk.sample.as_ref().map_or(0, Vec::len);
+                (rows > 0).then_some((rows, Word::List))
+            }
+            Proposal::Mail(mail) if mail.preview.draft_id.is_some() => {
+                Some((usize::from(self.quotes_mail), Word::DraftRead))
+            }
+            Proposal::Mail(_) => self.quotes_mail.then_some((1, Word::Read)),
+            Proposal::DeletedDraft { .. } => Some((1, Word::DraftRead)),
             Proposal::NewLabel { .. }
             | Proposal::RenamedLabel { .. }
             | Proposal::DeletedLabel { .. }
             | Proposal::Typed { .. }
             | Proposal::Talk { .. }
-            | Proposal::Unseen {} => (0, Word::Read),
+            | Proposal::Unseen {} => None,
         }
     }
 }
@@ -98,12 +103,13 @@ impl Session<'_> {
         sealed: &SealedProposal,
         view: &GrantView,
     ) -> Result<bool> {
-        let (grant, (messages, by)) = (&view.held.grant, sealed.mail_shown());
-        if messages == 0 {
-            return Ok(true);
-        }
+        let Some((messages, by)) = sealed.mail_shown() else { return Ok(true) };
+        let grant = &view.held.grant;
         if !grant.policy.has_any(&[by, Word::Read, Word::Thread]) {
             return Ok(false);
+        }
+        if messages == 0 {
+            return Ok(true);
         }
         let hidden = self.stop().unless_requested(view.hidden_now(sealed.sources.iter().collect()));
         if !hidden.await?.is_empty() {

@@ -73,8 +73,8 @@ impl Filter {
         }
         let make = async || {
             let rule = self.current_rule(&self.whole.labels().await?.0)?;
-            let written = self.written_in_tree(&rule).await?;
-            Ok(ThreadJudge::new(self.whole.clone(), rule, written, self.visibility.only_own_drafts))
+            let only_own_drafts = self.visibility.only_own_drafts;
+            Ok(ThreadJudge::new(self.whole.clone(), self.held.clone(), rule, only_own_drafts))
         };
         self.judge.get_or_init(make).await.as_ref().map(Some).map_err(Clone::clone)
     }
@@ -82,6 +82,11 @@ impl Filter {
     /// `None` for a grant without limits on labels.
     pub(super) async fn rule(&self) -> Result<Option<&ThreadRule>> {
         Ok(self.judge().await?.map(|judge| &judge.rule))
+    }
+
+    /// Whether this command has found that a hidden label was deleted.
+    pub(super) fn is_blind(&self) -> bool {
+        matches!(self.judge.get(), Some(Ok(judge)) if judge.rule.blind)
     }
 
     /// A label that is found below a hidden one is remembered before anything is judged by it.
@@ -106,21 +111,6 @@ impl Filter {
         Ok(rule)
     }
 
-    /// The whole tree counts, or a child would see a thread that its parent opened and cannot see.
-    async fn written_in_tree(&self, rule: &ThreadRule) -> Result<HashSet<String>> {
-        let shown = rule.shown.as_deref().unwrap_or_default();
-        if !shown.iter().any(LabelId::comes_by_itself) {
-            return Ok(HashSet::new());
-        }
-        let mut written = self.held.store.authored(self.held.grant.tree())?;
-        if shown.contains(&LabelId::draft()) {
-            let own = self.drafts().await?.all.iter().filter(|it| written.contains(it.id.as_str()));
-            let messages: Vec<_> = own.map(|draft| draft.message.id.to_string()).collect();
-            written.extend(messages);
-        }
-        Ok(written)
-    }
-
     pub(super) async fn unseen_threads<'t>(
         &self,
         mut threads: HashSet<&'t ThreadId>,
@@ -141,8 +131,7 @@ impl Filter {
     }
 
     pub(super) async fn learn_thread(&self, messages: &[Message]) -> Result<()> {
-        self.judge().await?.inspect(|judge| judge.learn(messages));
-        Ok(())
+        self.judge().await?.map_or(Ok(()), |judge| judge.learn(messages))
     }
 
     pub(super) async fn visible(&self, ids: Vec<MessageRef>) -> Result<Vec<MessageRef>> {

@@ -4,12 +4,18 @@ use std::collections::HashSet;
 use std::rc::Rc;
 
 use futures_util::TryStreamExt;
+use gmail_roles_core::grant::LabelPattern;
 use gmail_roles_core::result::{LabelCounts, LabelRow};
-use gmail_roles_core::{Label, LabelId, MessageId, Result};
+use gmail_roles_core::{Label, LabelId, MessageId, Result, label_key};
 use gmail_roles_mailbox::{LabelNames, Labels, Scan, Search, View, all_ids, side_by_side};
+use gmail_roles_policy::Visibility;
+use gmail_roles_storage::journal::Journal;
 
 use super::GrantView;
 use crate::HeldGrant;
+
+/// Messages that do not count. It is asked after each answer of Gmail's, as there may be more by then.
+type LeftOut<'a> = &'a dyn Fn() -> Result<HashSet<MessageId>>;
 
 impl GrantView {
     /// Ids can be counted through, so a label that the grant does not see is absent by id. By name
@@ -41,23 +47,56 @@ impl GrantView {
     /// Whether `labels` lists it. A label that only hidden mail has is left out, unless the grant
     /// names it. Naming cannot reach past the issuer, or a manager would learn through a child.
     pub(crate) async fn sees_label(&self, label: &Label) -> Result<bool> {
+        self.sees_label_without(label, &|| Ok(HashSet::new())).await
+    }
+
+    /// The same, but for the mail that grants put it on. A label is found by its name, so else any
+    /// could be brought into sight.
+    pub(crate) async fn sees_label_unaided(
+        &self,
+        label: &Label,
+        journal: &Journal,
+    ) -> Result<bool> {
+        let labelled = || journal.labelled_by_grants(&self.held.grant.account, &label.id);
+        self.sees_label_without(label, &labelled).await
+    }
+
+    async fn sees_label_without(&self, label: &Label, left_out: LeftOut<'_>) -> Result<bool> {
         let filter = self.filter();
         let Some(rule) = filter.rule().await? else { return Ok(true) };
         if rule.hides(&label.id) || label.is_system() {
             return Ok(!rule.hides(&label.id));
         }
-        if self.visibility.written.iter().any(|pattern| pattern.covers(&label.name))
-            || rule.shown.as_ref().is_some_and(|shown| shown.contains(&label.id))
-        {
-            return match self.issuers()? {
-                Some(issuers) => Box::pin(issuers.sees_label(label)).await,
-                None => Ok(true),
-            };
+        let Visibility { shown, written, .. } = self.visibility();
+        let names = |pattern: &LabelPattern| {
+            label_key(pattern.subtree().unwrap_or(pattern.as_str())) == label_key(&label.name)
+        };
+        let is_named = shown.iter().any(|entry| entry.id == label.id) || written.iter().any(names);
+        let is_below = written.iter().any(|pattern| pattern.covers(&label.name))
+            || rule.shown.as_ref().is_some_and(|shown| shown.contains(&label.id));
+        if !is_named && !is_below {
+            return self.is_on_seen_mail_or_none(label, left_out).await;
         }
+        // A subtree is no leave to know a label of mail that another label hides.
+        if !is_named
+            && !rule.hidden.is_empty()
+            && !self.unhidden().is_on_seen_mail_or_none(label, left_out).await?
+        {
+            return Ok(false);
+        }
+        match self.issuers()? {
+            Some(issuers) => Box::pin(issuers.sees_label_without(label, left_out)).await,
+            None => Ok(true),
+        }
+    }
+
+    async fn is_on_seen_mail_or_none(&self, label: &Label, left_out: LeftOut<'_>) -> Result<bool> {
         let (mut scan, mut unused) = (Scan::new(Search::everything().and_label(&label.id)), true);
-        while let Some(page) = scan.next_page(&*self.whole).await? {
+        while let Some(mut page) = scan.next_page(&*self.whole).await? {
+            let left_out = left_out()?;
+            page.retain(|found| !left_out.contains(&found.id));
             unused &= page.is_empty();
-            if !filter.visible(page).await?.is_empty() {
+            if !self.filter().visible(page).await?.is_empty() {
                 return Ok(true);
             }
         }

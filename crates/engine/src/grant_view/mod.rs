@@ -3,6 +3,7 @@
 
 mod filter;
 mod labels;
+mod own_mail;
 mod paging;
 mod threads;
 
@@ -14,7 +15,7 @@ use async_trait::async_trait;
 use futures_util::{join, try_join};
 use gmail_roles_core::plan::Target;
 use gmail_roles_core::result::LabelRow;
-use gmail_roles_core::{Blob, DraftId, Label, MessageId, Result, ThreadId};
+use gmail_roles_core::{Blob, DraftId, Label, LabelId, MessageId, Result, ThreadId};
 use gmail_roles_mailbox::{
     Depth, DraftRef, HistoryPage, IdPage, LabelNames, Mailbox, Message, MessageRef, Profile,
     Search, SendAs, View,
@@ -33,6 +34,7 @@ pub(crate) struct GrantView {
     pager: RefCell<Option<Pager>>,
     /// The view of the grant that made this one; `None` inside if the owner did.
     issuers: OnceCell<Result<Option<Box<GrantView>>>>,
+    unhidden: OnceCell<Box<GrantView>>,
 }
 
 impl GrantView {
@@ -41,11 +43,12 @@ impl GrantView {
         Self::with_visibility(whole, held, visibility)
     }
 
-    /// What the grant's undo can reach: mail that has left its view as well, but none that a label
-    /// hides.
-    pub(crate) fn for_undo(&self) -> Self {
-        let visibility = Visibility { shown: Vec::new(), ..(*self.visibility).clone() };
-        Self::with_visibility(self.whole.clone(), self.held.clone(), visibility)
+    /// All mail that no label hides from the grant, shown or not.
+    pub(crate) fn unhidden(&self) -> &Self {
+        self.unhidden.get_or_init(|| {
+            let visibility = Visibility { shown: Vec::new(), ..(*self.visibility).clone() };
+            Box::new(Self::with_visibility(self.whole.clone(), self.held.clone(), visibility))
+        })
     }
 
     fn with_visibility(whole: Rc<Mailbox>, held: HeldGrant, visibility: Visibility) -> Self {
@@ -59,6 +62,7 @@ impl GrantView {
             filter,
             pager: RefCell::default(),
             issuers: OnceCell::new(),
+            unhidden: OnceCell::new(),
         }
     }
 
@@ -68,6 +72,16 @@ impl GrantView {
 
     pub(crate) fn visibility(&self) -> &Visibility {
         &self.visibility
+    }
+
+    /// The labels that bring a thread into view now.
+    pub(crate) async fn shown_labels(&self) -> Result<Vec<LabelId>> {
+        Ok(self.filter().rule().await?.and_then(|rule| rule.shown.clone()).unwrap_or_default())
+    }
+
+    /// Whether this command has found that a hidden label was deleted, so that it sees no thread.
+    pub(crate) fn is_blind(&self) -> bool {
+        self.filter().is_blind()
     }
 
     /// Whether the grant or a descendant sent this message.

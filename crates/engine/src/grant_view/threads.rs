@@ -12,12 +12,13 @@ use gmail_roles_mailbox::{Depth, Mailbox, Message, Scan, Search, View, side_by_s
 use gmail_roles_policy::ThreadRule;
 use tokio::sync::Mutex;
 
+use super::own_mail::OwnMail;
+use crate::HeldGrant;
+
 pub(super) struct ThreadJudge {
     whole: Rc<Mailbox>,
     pub(super) rule: ThreadRule,
-    /// The ids of what the grant's tree wrote. Such mail opens no thread by a label that it gets by
-    /// itself, or writing to oneself would be a way into any thread that one was ever in.
-    written_in_tree: HashSet<String>,
+    held: HeldGrant,
     only_own_drafts: bool,
     scans: Mutex<Vec<LabelScan>>,
     verdicts: RefCell<HashMap<ThreadId, bool>>,
@@ -29,13 +30,15 @@ struct LabelScan {
     hides: bool,
     scan: Scan,
     threads: HashSet<ThreadId>,
+    /// Those in which the label may be on the grant's own mail only. A list cannot tell.
+    in_doubt: HashSet<ThreadId>,
 }
 
 impl ThreadJudge {
     pub(super) fn new(
         whole: Rc<Mailbox>,
+        held: HeldGrant,
         rule: ThreadRule,
-        written_in_tree: HashSet<String>,
         only_own_drafts: bool,
     ) -> Self {
         let scan = |label: &LabelId, hides| LabelScan {
@@ -43,37 +46,46 @@ impl ThreadJudge {
             hides,
             scan: Scan::new(Search::everything().and_label(label)),
             threads: HashSet::new(),
+            in_doubt: HashSet::new(),
         };
         let shown = rule.shown.iter().flatten().map(|label| scan(label, false));
         let scans = shown.chain(rule.hidden.iter().map(|label| scan(&label.id, true))).collect();
         Self {
             whole,
             rule,
-            written_in_tree,
+            held,
             only_own_drafts,
             scans: Mutex::new(scans),
             verdicts: RefCell::default(),
         }
     }
 
-    /// Whether that message's having the label counts for its thread.
-    fn counts(&self, label: &LabelId, message: &str) -> bool {
-        !(label.comes_by_itself() && self.written_in_tree.contains(message))
-            || self.rule.hides(label)
+    /// Whether the label would show a thread for being on the grant's own mail.
+    fn shows_by_itself(&self, label: &LabelId) -> bool {
+        label.comes_by_itself()
+            && !self.rule.hides(label)
+            && self.rule.shown.as_ref().is_some_and(|shown| shown.contains(label))
+    }
+
+    fn own_mail(&self, matters: bool) -> Result<OwnMail> {
+        if matters { OwnMail::load(&self.held) } else { Ok(OwnMail::default()) }
     }
 
     /// Takes a thread's verdict from all its messages.
-    pub(super) fn learn(&self, thread: &[Message]) {
+    pub(super) fn learn(&self, thread: &[Message]) -> Result<()> {
+        let outgoing = thread.iter().filter(|message| OwnMail::could_hold(message));
+        let mut labels = outgoing.flat_map(|message| &message.label_ids);
+        let own = self.own_mail(labels.any(|label| self.shows_by_itself(label)))?;
+        let counts = |message: &Message, label: &LabelId| {
+            message.has(label) && !(self.shows_by_itself(label) && own.holds(message))
+        };
         // A thread that only drafts keep alive must answer as one that is gone.
         let is_there = !self.only_own_drafts || !thread.iter().all(Message::is_draft);
-        let visible = is_there
-            && self.rule.sees(|label| {
-                thread
-                    .iter()
-                    .any(|message| message.has(label) && self.counts(label, message.id.as_str()))
-            });
+        let visible =
+            is_there && self.rule.sees(|label| thread.iter().any(|message| counts(message, label)));
         let verdict = thread.first().map(|first| (first.thread_id.clone(), visible));
         self.verdicts.borrow_mut().extend(verdict);
+        Ok(())
     }
 
     /// False for a thread that has not been judged.
@@ -101,9 +113,15 @@ impl ThreadJudge {
         self.fetch(open).await
     }
 
-    async fn advance(&self, LabelScan { label, scan, threads, .. }: &mut LabelScan) -> Result<()> {
-        let page = scan.next_page(&*self.whole).await?.into_iter().flatten();
-        threads.extend(page.filter(|it| self.counts(label, it.id.as_str())).map(|it| it.thread_id));
+    async fn advance(&self, list: &mut LabelScan) -> Result<()> {
+        let page = list.scan.next_page(&*self.whole).await?;
+        let own = self.own_mail(self.shows_by_itself(&list.label))?;
+        for found in page.into_iter().flatten().filter(|found| !own.has_id(&found.id)) {
+            match own.is_in_doubt(&found.thread_id, &list.label) {
+                true => list.in_doubt.insert(found.thread_id),
+                false => list.threads.insert(found.thread_id),
+            };
+        }
         Ok(())
     }
 
@@ -111,7 +129,7 @@ impl ThreadJudge {
     pub(super) async fn fetch(&self, threads: HashSet<&ThreadId>) -> Result<()> {
         let gets = threads.into_iter().map(async |id| {
             match self.whole.thread(id, Depth::Labels).await? {
-                Some(messages) => self.learn(&messages),
+                Some(messages) => self.learn(&messages)?,
                 None => self.verdicts.borrow_mut().extend([(id.clone(), false)]),
             }
             Ok(())
@@ -124,7 +142,9 @@ impl ThreadJudge {
         let has_any = |hides: bool| {
             let mut kind = scans.iter().filter(|label| label.hides == hides);
             let found = kind.clone().any(|label| label.threads.contains(thread));
-            (found || kind.all(|label| label.scan.is_complete())).then_some(found)
+            let lacks =
+                |label: &LabelScan| label.scan.is_complete() && !label.in_doubt.contains(thread);
+            (found || kind.all(lacks)).then_some(found)
         };
         let shown = if self.rule.shown.is_none() { Some(true) } else { has_any(false) };
         let verdict = match (shown, has_any(true)) {

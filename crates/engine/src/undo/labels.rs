@@ -98,7 +98,7 @@ async fn settle_unconfirmed(
     let unconfirmed = changes.iter().filter(|(_, change)| change.after.is_none());
     let Some(since) = unconfirmed.map(|(_, change)| change.at).min() else { return Ok(()) };
     let Some(history) = history_since(view, since).await? else { return Ok(()) };
-    let taken = accounted_for(&journal.witnessed_since(since)?, &history);
+    let taken = accounted_for(&journal.witnessed_since(since, None)?, &history);
     changes.retain_mut(|(_, change)| {
         if change.after.is_some() {
             return true;
@@ -117,7 +117,10 @@ async fn settle_unconfirmed(
 
 /// The events that other operations made. One that never reached Gmail must not be credited with
 /// the work of its retry, or of an undo.
-fn accounted_for(changes: &[LabelChange], history: &History) -> HashSet<(MessageId, u64)> {
+pub(super) fn accounted_for(
+    changes: &[LabelChange],
+    history: &History,
+) -> HashSet<(MessageId, u64)> {
     let mut taken = HashSet::new();
     for change in changes {
         let before = || history.of(&change.id).iter().rev().filter(|event| event.at <= change.at);

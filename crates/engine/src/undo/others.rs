@@ -35,7 +35,11 @@ pub(super) fn chains(entries: &[Entry]) -> Vec<Vec<&Entry>> {
             && !entry.detail.nothing_changed
             && !matches!(entry.status, Status::Refused | Status::Error)
     };
-    for entry in entries.iter().rev().filter(happened).filter(|entry| subject(entry).is_some()) {
+    let mut steps: Vec<_> =
+        entries.iter().filter(happened).filter(|it| subject(it).is_some()).collect();
+    // A call gets its number as it comes in, and a later one may write first.
+    steps.sort_by_key(|entry| std::cmp::Reverse((entry.time, entry.op)));
+    for entry in steps {
         match chains
             .iter_mut()
             .find(|chain| chain.first().is_some_and(|first| subject(first) == subject(entry)))

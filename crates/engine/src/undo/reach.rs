@@ -1,19 +1,24 @@
 //! What a holder's undo must leave alone. Putting a label back may return mail to a view that it
-//! was in, but it must not bring along what was written there since.
+//! was in, but not what was written there since, nor a thread that someone else has taken out of it.
 
 use std::collections::{HashMap, HashSet};
 
 use gmail_roles_core::command::ChangeKind;
 use gmail_roles_core::plan::Target;
 use gmail_roles_core::result::SkipReason;
-use gmail_roles_core::{LabelId, Result, ThreadId};
-use gmail_roles_mailbox::history_since;
+use gmail_roles_core::{LabelId, MessageId, Result, ThreadId};
+use gmail_roles_mailbox::{Event, history_since};
+use gmail_roles_storage::journal::Journal;
 
-use super::labels::Reversal;
+use super::labels::{Reversal, accounted_for};
 use crate::grant_view::GrantView;
 
 /// Moves what is out of the holder's reach from the plans to the skipped.
-pub(super) async fn keep_within(reversal: &mut Reversal, view: &GrantView) -> Result<()> {
+pub(super) async fn keep_within(
+    reversal: &mut Reversal,
+    view: &GrantView,
+    journal: &Journal,
+) -> Result<()> {
     let Reversal { plans, since, skipped, .. } = reversal;
     if !view.visibility().hidden.is_empty() {
         // Whether it is hidden or really gone is not for the holder to learn.
@@ -31,14 +36,12 @@ pub(super) async fn keep_within(reversal: &mut Reversal, view: &GrantView) -> Re
     let Some(earliest) = doubtful.iter().filter_map(|target| since.get(&target.id)).min() else {
         return Ok(());
     };
-    let arrivals = latest_arrivals(*earliest, view).await?;
-    let has_grown = |target: &&Target| {
-        arrivals
-            .as_ref()
-            .is_none_or(|arrivals| arrivals.get(&target.thread_id) > since.get(&target.id))
+    let closed = closed_threads(*earliest, since, view, journal).await?;
+    let is_closed = |target: &&Target| {
+        closed.as_ref().is_none_or(|closed| closed.get(&target.thread_id) > since.get(&target.id))
     };
     let refused: HashSet<_> =
-        doubtful.into_iter().filter(has_grown).map(|target| target.id.clone()).collect();
+        doubtful.into_iter().filter(is_closed).map(|target| target.id.clone()).collect();
     for targets in plans.iter_mut().map(|plan| &mut plan.selection.targets) {
         let left_out = targets.extract_if(.., |target| refused.contains(&target.id));
         skipped.extend(left_out.map(|target| (target.id, SkipReason::Refused)));
@@ -47,15 +50,31 @@ pub(super) async fn keep_within(reversal: &mut Reversal, view: &GrantView) -> Re
     Ok(())
 }
 
-/// When each thread last gained a message that is not the holder's own. `None` if Gmail cannot tell.
-async fn latest_arrivals(since: u64, view: &GrantView) -> Result<Option<HashMap<ThreadId, u64>>> {
-    let Some(history) = history_since(&*view.whole, since).await? else { return Ok(None) };
+/// When each thread last gained a message, or lost a shown label, by no doing of the holder's or its
+/// descendants'. `None` if Gmail cannot tell.
+async fn closed_threads(
+    earliest: u64,
+    reversed_since: &HashMap<MessageId, u64>,
+    view: &GrantView,
+    journal: &Journal,
+) -> Result<Option<HashMap<ThreadId, u64>>> {
+    let Some(history) = history_since(&*view.whole, earliest).await? else { return Ok(None) };
+    let shown = view.shown_labels().await?;
+    let own = journal.witnessed_since(earliest, Some(&view.held.grant.lineage))?;
+    let own = accounted_for(&own, &history);
+    let is_taken_out = |event: &Event| {
+        event.removed.iter().any(|label| shown.contains(label))
+            && reversed_since.get(&event.id).is_none_or(|at| event.at > *at)
+            && !own.contains(&(event.id.clone(), event.at))
+    };
     let mut latest = HashMap::new();
-    for event in history.events().filter(|event| event.kind == ChangeKind::Added) {
+    for event in history.events() {
         // Whether a draft is seen does not depend on its thread then.
         let is_mere_draft = view.visibility().only_own_drafts
             && event.labels_after(&[]).contains(&LabelId::draft());
-        if !is_mere_draft && !view.has_sent(&event.id)? {
+        let has_grown =
+            event.kind == ChangeKind::Added && !is_mere_draft && !view.has_sent(&event.id)?;
+        if has_grown || is_taken_out(event) {
             let at = latest.entry(event.thread_id.clone()).or_insert(event.at);
             *at = event.at.max(*at);
         }

@@ -39,16 +39,17 @@ pub(super) async fn restore<'a>(
         return Ok(());
     }
     let session = open()?;
-    let within_reach = session.grant_view().map(GrantView::for_undo);
-    let view = within_reach.as_ref().map_or(session.view(), |view| view as &dyn View);
+    // A holder may put back mail that has left its view.
+    let within_reach = session.grant_view().map(GrantView::unhidden);
+    let view = within_reach.map_or(session.view(), |view| view as &dyn View);
     let mut operation = Operation::new(&session, journal, COMMAND, sink);
-    operation.reach = within_reach.as_ref();
+    operation.reach = within_reach;
     let mut run = Restoring { operation: &operation, report: &mut progress.report };
     let work = async {
         let planning = async {
             let mut reversal = reversal(changes, journal, &session.mailbox, view).await?;
             if let Some(own_view) = session.grant_view() {
-                reach::keep_within(&mut reversal, own_view).await?;
+                reach::keep_within(&mut reversal, own_view, journal).await?;
             }
             Ok(reversal)
         };

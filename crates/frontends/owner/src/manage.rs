@@ -4,7 +4,7 @@ use gmail_roles_cli::broker::Broker;
 use gmail_roles_core::command::{GrantArgs, ManageCommand, Operations};
 use gmail_roles_core::result::{Granted, Reply, Revoked};
 use gmail_roles_core::wire::{Call, HANDLE_VARIABLE, SOCKET_VARIABLE};
-use gmail_roles_core::{Failure, Result, Seconds};
+use gmail_roles_core::{Exit, Failure, Result, Seconds};
 use gmail_roles_engine::{Discard, Gate, Principal};
 use gmail_roles_google::Stop;
 use gmail_roles_storage::revocations::Marker;
@@ -33,9 +33,16 @@ pub(crate) async fn manage(
             gate.undo(&Principal::Owner, &args, lineage, &Discard, stop).await.map(Reply::from)
         }
         ManageCommand::Revoke { ref grant, .. } if !context.is_under_grant() => {
-            match broker(&context.environment) {
-                Ok(broker) => call(&broker, command, stop).await,
-                Err(cause) => revoke_by_marker(grant.as_deref(), context, cause),
+            let by_marker = |cause| revoke_by_marker(grant.as_deref(), context, cause);
+            let broker = match broker(&context.environment) {
+                Ok(broker) => broker,
+                Err(cause) => return by_marker(cause),
+            };
+            match call(&broker, command.clone(), stop).await {
+                Err(cause) if matches!(cause.exit, Exit::Unavailable | Exit::OutcomeUnknown) => {
+                    by_marker(cause)
+                }
+                answer => answer,
             }
         }
         ManageCommand::Grant(args) => grant(args, context, stop).await,
@@ -67,7 +74,7 @@ fn revoke_by_marker(grant: Option<&str>, context: &Context, cause: Failure) -> R
         )));
     }
     let warning = format!(
-        "No broker could be reached, so the name was not checked. The revocation is noted, and a broker applies it as it starts. {cause}"
+        "No broker answered, so the name was not checked. The revocation is noted, and a broker applies it as soon as one runs. {cause}"
     );
     Ok(Reply::of(Revoked { revoked: Vec::new(), durable: true, warnings: vec![warning] }))
 }

@@ -20,7 +20,7 @@ impl Limit for HideLabel {
         &["--hide-label Private", "--hide-label Support/Open", "--hide-label Bills"];
 
     fn asked(asked: &Asked<'_>) -> Result<Self> {
-        let labels = asked.args.hide_label.iter().map(|given| Ok(asked.label(given)?.0));
+        let labels = asked.args.hide_label.iter().map(|given| asked.hidden_label(given));
         let mut hidden = Self(Vec::new());
         labels.collect::<Result<Vec<_>>>()?.into_iter().for_each(|label| hidden.add(label));
         Ok(hidden)

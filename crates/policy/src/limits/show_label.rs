@@ -26,7 +26,7 @@ impl Limit for ShowLabel {
     fn asked(asked: &Asked<'_>) -> Result<Self> {
         let mut shown = Vec::new();
         for given in &asked.args.show_label {
-            let (label, subtree) = asked.label(given)?;
+            let (label, subtree) = asked.shown_label(given)?;
             let entry = ShownLabel { id: label.id, name: label.name, subtree, within: Vec::new() };
             if !shown.contains(&entry) {
                 shown.push(entry);

@@ -48,6 +48,11 @@ impl Limit for WriteLabel {
     /// A label that exists is kept by its name, also if it was given by id.
     fn asked(asked: &Asked<'_>) -> Result<Self> {
         let by_name = |pattern: &LabelPattern| match asked.found.get(pattern.as_str()) {
+            Some(label) if pattern.subtree().is_none() && label.name.ends_with("/*") => {
+                Err(Failure::usage(format!(
+                    "The name of the label {pattern} ends in '/*', which means a subtree. Rename it."
+                )))
+            }
             Some(label) if pattern.subtree().is_none() => {
                 label.name.parse().map_err(Failure::usage)
             }

@@ -1,8 +1,10 @@
 //! What an operation did to each message.
 
+use std::collections::HashSet;
+
 use gmail_roles_core::result::ChangeStatus;
-use gmail_roles_core::{LabelId, MessageId, Result};
-use rusqlite::{ToSql, params};
+use gmail_roles_core::{LabelId, MessageId, Name, Result};
+use rusqlite::{Params, params};
 
 use crate::database::{Database, Json, Text};
 use crate::journal::{Journal, Op};
@@ -42,19 +44,38 @@ impl Journal {
 
     /// All changes of one operation.
     pub fn changes(&self, op: Op) -> Result<Vec<LabelChange>> {
-        self.changes_where("op = ?", op.0)
+        self.changes_where("op = ?", [op.0])
     }
 
-    /// The changes of any operation that Gmail's history showed after that point.
-    pub fn witnessed_since(&self, history_id: u64) -> Result<Vec<LabelChange>> {
-        self.changes_where("history_id > ? AND labels_after != 'null'", history_id)
+    /// The changes that Gmail's history showed after that point: those of the grant with this lineage
+    /// and its descendants, or else anyone's.
+    pub fn witnessed_since(
+        &self,
+        history_id: u64,
+        lineage: Option<&str>,
+    ) -> Result<Vec<LabelChange>> {
+        let test = "history_id > ?1 AND labels_after != 'null' AND (?2 IS NULL OR op IN (
+                        SELECT op FROM operations WHERE lineage >= ?2 AND lineage < ?2 || '~'))";
+        self.changes_where(test, params![history_id, lineage])
     }
 
-    fn changes_where(&self, test: &str, value: impl ToSql) -> Result<Vec<LabelChange>> {
+    /// The messages that any grant has put this label on, or has set out to.
+    pub fn labelled_by_grants(
+        &self,
+        account: &Name,
+        label: &LabelId,
+    ) -> Result<HashSet<MessageId>> {
+        let sql = "SELECT message FROM changes JOIN operations USING (op)
+                   WHERE instr(added, json_quote(?)) AND account = ? AND lineage IS NOT NULL";
+        let id = |row: &rusqlite::Row<'_>| Ok(row.get::<_, Text<_>>(0)?.0);
+        Ok(self.database.rows(sql, [label.as_str(), account.as_str()], id)?.into_iter().collect())
+    }
+
+    fn changes_where(&self, test: &str, values: impl Params) -> Result<Vec<LabelChange>> {
         let sql = format!(
             "SELECT message, added, removed, labels_after, history_id, json_quote(standing) FROM changes WHERE {test}"
         );
-        self.database.rows(&sql, [value], |row| {
+        self.database.rows(&sql, values, |row| {
             Ok(LabelChange {
                 id: row.get::<_, Text<_>>(0)?.0,
                 added: row.get::<_, Json<_>>(1)?.0,

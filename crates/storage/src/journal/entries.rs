@@ -120,8 +120,8 @@ impl Journal {
         self.afterwards(|_| self.update(op, status, count, detail))
     }
 
-    /// Makes the entry of a call the entry of its write. False if the journal has been replaced
-    /// since the call began.
+    /// Makes the entry of a call the entry of its write, whose time undo goes by. False if the
+    /// journal has been replaced since the call began.
     pub(super) fn describe_write(
         &self,
         op: Op,
@@ -129,10 +129,10 @@ impl Journal {
         count: usize,
         detail: &Detail,
     ) -> Result<bool> {
-        let sql = "UPDATE operations SET count = ?, detail = ?
+        let sql = "UPDATE operations SET time = ?, count = ?, detail = ?
                    WHERE op = ? AND grant_id = ? AND status = 'started'";
         let grant = actor.grant.as_ref().map(|grant| &grant.id);
-        Ok(self.database.execute(sql, params![count, Json(detail), op.0, grant])? == 1)
+        Ok(self.database.execute(sql, params![now(), count, Json(detail), op.0, grant])? == 1)
     }
 
     pub(super) fn update(

@@ -23,7 +23,6 @@ fn take_up(
         approver.is_above(&request.lineage) || approver.lineage() == request.asker_lineage
     })?;
     let grant = ledger.grant(&request.grant)?;
-    context.notes.borrow_mut().decided_for = Some(grant.account.clone());
     context.about(Some(id), &ledger.entry(&request.asker)?.name);
     match approver {
         Caller::Holder(holder) if !may_decide(approver, &request) => Err(holder.refusal(

@@ -92,11 +92,14 @@ async fn bind(context: &Context<'_>, grant: &Grant, task: &mut Delegation) -> Re
         return Err(no_such_label(id));
     }
     let (asked, mut named) = (new.asked(), given.clone());
-    let by_id = task.limits.show_label.iter_mut().chain(&mut task.limits.hide_label);
-    for (by_id, by_name) in by_id.zip(named.show_label.iter_mut().chain(&mut named.hide_label)) {
-        let (label, subtree) = asked.label(by_name)?;
+    for (by_id, by_name) in task.limits.show_label.iter_mut().zip(&mut named.show_label) {
+        let (label, subtree) = asked.shown_label(by_name)?;
         let below = if subtree { "/*" } else { "" };
         (*by_id, *by_name) = (format!("{}{below}", label.id), format!("{}{below}", label.name));
+    }
+    for (by_id, by_name) in task.limits.hide_label.iter_mut().zip(&mut named.hide_label) {
+        let label = asked.hidden_label(by_name)?;
+        (*by_id, *by_name) = (label.id.to_string(), label.name);
     }
     Ok(named)
 }

@@ -57,7 +57,7 @@ impl Fields {
             let is_partial = result.get("status").is_some_and(|status| status == "partial");
             let stays = |field: &str| {
                 ENVELOPE.contains(&field)
-                    || field == "dry_run"
+                    || ["dry_run", "grant_warning"].contains(&field)
                     || (is_partial && field == "exceptions")
             };
             result.retain(|field, _| stays(field) || self.names(field));
