@@ -134,11 +134,16 @@ fn the_owner_is_warned_of_a_label_that_a_grant_made_or_renamed() {
 fn putting_an_unseen_label_on_visible_mail_gives_no_right_to_reshape_it() {
     let office = Office::new();
     let agent = office.agent("agent", &format!("{} --hide-label Private", everything()));
-    office.agent("helper", "").ok("modify $TICKET --add-label Lawsuit");
+    let helper = office.agent("helper", "");
+    helper.ok("modify $TICKET --add-label Lawsuit");
     agent.ok("label-create Mine");
     agent.ok("modify $BILL --add-label Lawsuit --add-label Mine");
     agent.refused("label-rename Lawsuit Open", "label");
     agent.refused("label-delete Lawsuit", "label");
+    ["label-create Filed", "modify $SECRET --add-label Filed"]
+        .iter()
+        .for_each(|it| drop(helper.ok(it)));
+    agent.refused("label-delete Filed", "label");
     agent.ok("label-rename Mine Ours");
     office.relabel("$TRAP", &["Lawsuit"], &[]);
     agent.ok("label-rename Lawsuit Open");
@@ -182,7 +187,7 @@ fn a_label_that_a_grant_renamed_out_of_a_subtree_is_hidden_with_it_later() {
     [&medical, &tax].iter().for_each(|id| later.misses(id));
     later.sees("$BILL");
     let warnings = granted["warnings"].to_string();
-    assert!(warnings.contains("has renamed") && warnings.contains("has deleted"), "{warnings}");
+    assert!(warnings.contains("now 'Medical'") && warnings.contains("is gone"), "{warnings}");
 }
 
 #[test]

@@ -69,8 +69,9 @@ fn mail_to_oneself_opens_no_thread_while_it_is_on_its_way_or_if_its_outcome_is_u
     office.relabel("$TICKET", &[], &["INBOX"]);
     let later = office.follow_up();
     let line = format!("reply {reply} --to me@example.com --body Note");
+    let successor = office.agent("successor", "--show-label INBOX");
     let stays_closed = || {
-        agent.misses(&later);
+        [&agent, &successor].iter().for_each(|agent| agent.misses(&later));
         assert!(!agent.listed("in:anywhere").contains(&later));
         assert!(!agent.run(&format!("thread {reply}")).text().contains("boss@"));
     };
@@ -81,6 +82,8 @@ fn mail_to_oneself_opens_no_thread_while_it_is_on_its_way_or_if_its_outcome_is_u
     stays_closed();
     office.gmail.release();
     sending.wait().ok();
+    stays_closed();
+    successor.sees(&text(&agent.ok("send --to me@example.com --subject Summary")["id"]));
 
     office.gmail.inject(Fault::new(FaultKind::DropAfter).method("messages.send"));
     assert_eq!(agent.run(&line).code, Some(9));
@@ -122,6 +125,20 @@ fn ones_own_draft_opens_no_thread_whatever_became_of_the_call() {
     agent.misses("$TICKET");
     office.relabel("$TICKET", &["Support"], &[]);
     agent.sees("$TICKET");
+}
+
+#[test]
+fn the_owners_draft_shows_its_thread_whatever_a_grant_drafts_there() {
+    let office = Office::new();
+    let answer = "To: customer@example.org\r\nSubject: Re: Broken lamp\r\n\
+                  In-Reply-To: <ticket@example.org>\r\nReferences: <ticket@example.org>\r\n\r\nSorry.";
+    let draft = office.gmail.create_draft(answer).unwrap();
+    let agent = office.agent("agent", "--show-label DRAFT --all-drafts");
+    agent.ok(&format!("draft-update {draft} --body 'So sorry.'"));
+    agent.draft("--reply $TICKET --body Note");
+    agent.sees("$TICKET");
+    agent.ok(&format!("draft-send {draft}"));
+    agent.misses("$TICKET");
 }
 
 #[test]

@@ -62,18 +62,13 @@ pub trait GrantStore {
     /// Adds one to them.
     fn add_authored(&self, lineage: &str, id: &str) -> Result<()>;
 
-    /// The threads in which that grant or a descendant may have mail of an id that is not among
-    /// them, each with the label of that mail: SENT or DRAFT.
-    fn unconfirmed_mail(&self, lineage: &str) -> Result<HashSet<(ThreadId, LabelId)>>;
+    /// The threads in which a grant may have mail whose id is not among them, each with
+    /// the label of that mail: SENT or DRAFT.
+    fn unconfirmed_mail(&self) -> Result<HashSet<(ThreadId, LabelId)>>;
 
     /// Counts such mail up before the call that makes it, and down once its id is known.
-    fn count_unconfirmed_mail(
-        &self,
-        lineage: &str,
-        thread: &ThreadId,
-        label: &LabelId,
-        change: i64,
-    ) -> Result<()>;
+    fn count_unconfirmed_mail(&self, thread: &ThreadId, label: &LabelId, change: i64)
+    -> Result<()>;
 
     /// The labels that grants on the account show or hide, or ever did.
     fn label_uses(&self, account: &Name) -> Result<Vec<LabelUse>>;

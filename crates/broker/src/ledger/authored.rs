@@ -8,21 +8,18 @@ use rusqlite::{Row, params};
 
 use super::Ledger;
 
-const IN_TREE: &str = "lineage >= ?1 AND lineage < ?1 || '~'";
-
 impl Ledger {
     pub(super) fn add_authored(&self, lineage: &str, id: &str) -> Result<()> {
         self.execute("INSERT OR IGNORE INTO authored VALUES (?, ?)", [lineage, id])
     }
 
     pub(super) fn authored(&self, lineage: &str) -> Result<HashSet<String>> {
-        let sql = format!("SELECT id FROM authored WHERE {IN_TREE}");
-        Ok(self.database.rows(&sql, [lineage], |row| row.get(0))?.into_iter().collect())
+        let sql = "SELECT id FROM authored WHERE lineage >= ?1 AND lineage < ?1 || '~'";
+        Ok(self.database.rows(sql, [lineage], |row| row.get(0))?.into_iter().collect())
     }
 
     pub(super) fn count_unconfirmed_mail(
         &self,
-        lineage: &str,
         thread: &ThreadId,
         label: &LabelId,
         change: i64,
@@ -30,20 +27,20 @@ impl Ledger {
         let (thread, label) = (thread.as_str(), label.as_str());
         self.transact(|| {
             self.execute(
-                "INSERT INTO unconfirmed_mail VALUES (?, ?, ?, ?4)
-                 ON CONFLICT DO UPDATE SET count = count + ?4",
-                params![lineage, thread, label, change],
+                "INSERT INTO unconfirmed_mail VALUES (?, ?, ?3)
+                 ON CONFLICT DO UPDATE SET count = count + ?3",
+                params![thread, label, change],
             )?;
             self.execute(
-                "DELETE FROM unconfirmed_mail WHERE (lineage, thread, label) = (?, ?, ?) AND count < 1",
-                [lineage, thread, label],
+                "DELETE FROM unconfirmed_mail WHERE thread = ? AND label = ? AND count < 1",
+                [thread, label],
             )
         })
     }
 
-    pub(super) fn unconfirmed_mail(&self, lineage: &str) -> Result<HashSet<(ThreadId, LabelId)>> {
-        let sql = format!("SELECT thread, label FROM unconfirmed_mail WHERE {IN_TREE}");
+    pub(super) fn unconfirmed_mail(&self) -> Result<HashSet<(ThreadId, LabelId)>> {
+        let sql = "SELECT thread, label FROM unconfirmed_mail";
         let pair = |row: &Row<'_>| Ok((row.get::<_, Text<_>>(0)?.0, row.get::<_, Text<_>>(1)?.0));
-        Ok(self.database.rows(&sql, [lineage], pair)?.into_iter().collect())
+        Ok(self.database.rows(sql, [], pair)?.into_iter().collect())
     }
 }

@@ -61,12 +61,11 @@ CREATE TABLE former_names (
     PRIMARY KEY (account, label, name)
 ) WITHOUT ROWID;
 
--- How many messages a grant may have in a thread whose ids `authored` lacks, by their label: SENT or
+-- How many messages grants may have in a thread whose ids `authored` lacks, by their label: SENT or
 -- DRAFT.
 CREATE TABLE unconfirmed_mail (
-    lineage TEXT NOT NULL,
     thread TEXT NOT NULL,
     label TEXT NOT NULL,
     count INTEGER NOT NULL,
-    PRIMARY KEY (lineage, thread, label)
+    PRIMARY KEY (thread, label)
 ) WITHOUT ROWID;

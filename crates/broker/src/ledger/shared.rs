@@ -115,18 +115,17 @@ impl GrantStore for SharedLedger {
         self.with(|ledger| ledger.add_authored(lineage, id))
     }
 
-    fn unconfirmed_mail(&self, lineage: &str) -> Result<HashSet<(ThreadId, LabelId)>> {
-        self.with(|ledger| ledger.unconfirmed_mail(lineage))
+    fn unconfirmed_mail(&self) -> Result<HashSet<(ThreadId, LabelId)>> {
+        self.with(Ledger::unconfirmed_mail)
     }
 
     fn count_unconfirmed_mail(
         &self,
-        lineage: &str,
         thread: &ThreadId,
         label: &LabelId,
         change: i64,
     ) -> Result<()> {
-        self.with(|ledger| ledger.count_unconfirmed_mail(lineage, thread, label, change))
+        self.with(|ledger| ledger.count_unconfirmed_mail(thread, label, change))
     }
 
     fn label_uses(&self, account: &Name) -> Result<Vec<LabelUse>> {

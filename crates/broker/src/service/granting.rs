@@ -20,11 +20,6 @@ use crate::ledger::{HeldBy, Ledger, new_id};
 const HANDLE_PREFIX: &str = "grh1_";
 const MAX_ENTRIES_IN_A_LIMIT: usize = 1_000;
 const MAX_LIVE_GRANTS_IN_A_TREE: usize = 20_000;
-/// The issuer may not see the label, so neither of these names it.
-const RENAMED_OUT: &str =
-    "A grant has renamed a label that --hide-label would have covered, so that is hidden too.";
-const DELETED: &str = "A grant has deleted a label that --hide-label would have covered. Check that \
-                       the mail that had it has another hidden label.";
 
 pub(super) async fn grant(
     context: &Context<'_>,
@@ -189,12 +184,21 @@ impl<'a> NewGrant<'a> {
                 ));
             }
         }
-        let taken = self.taken_from_hiding(ledger, grant)?;
-        if taken.iter().any(Option::is_some) {
-            warnings.push(RENAMED_OUT.to_owned());
-        }
-        if taken.contains(&None) {
-            warnings.push(DELETED.to_owned());
+        for taken in self.taken_from_hiding(ledger, grant)? {
+            let fate = match (taken, self.issuer) {
+                (None, _) => {
+                    "It is gone, so check that its mail has another hidden label.".to_owned()
+                }
+                (Some(now), Caller::Owner) => format!("It is now '{}', and hidden too.", now.name),
+                // A holder may not see that label.
+                (Some(_), Caller::Holder(_)) => "It is hidden too.".to_owned(),
+            };
+            let warning = format!(
+                "A grant has renamed or deleted a label that --hide-label would have covered. {fate}"
+            );
+            if !warnings.contains(&warning) {
+                warnings.push(warning);
+            }
         }
         Ok(warnings)
     }

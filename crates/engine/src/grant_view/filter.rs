@@ -10,6 +10,7 @@ use gmail_roles_core::{Label, LabelId, MessageId, Result, ThreadId};
 use gmail_roles_mailbox::{DraftRef, Event, Mailbox, Message, MessageRef, View};
 use gmail_roles_policy::{ThreadRule, Visibility};
 
+use super::mail_by_grants::DraftIds;
 use super::threads::ThreadJudge;
 use crate::HeldGrant;
 
@@ -73,8 +74,19 @@ impl Filter {
         }
         let make = async || {
             let rule = self.current_rule(&self.whole.labels().await?.0)?;
+            let mut drafts = DraftIds::new();
+            if rule.shown.as_ref().is_some_and(|shown| shown.contains(&LabelId::draft())) {
+                let all = self.drafts().await?.all.iter();
+                drafts.extend(all.map(|draft| (draft.message.id.clone(), draft.id.clone())));
+            }
             let only_own_drafts = self.visibility.only_own_drafts;
-            Ok(ThreadJudge::new(self.whole.clone(), self.held.clone(), rule, only_own_drafts))
+            Ok(ThreadJudge::new(
+                self.whole.clone(),
+                self.held.clone(),
+                rule,
+                drafts,
+                only_own_drafts,
+            ))
         };
         self.judge.get_or_init(make).await.as_ref().map(Some).map_err(Clone::clone)
     }

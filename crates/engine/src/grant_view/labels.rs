@@ -50,15 +50,15 @@ impl GrantView {
         self.sees_label_without(label, &|| Ok(HashSet::new())).await
     }
 
-    /// The same, but for the mail that grants put it on. A label is found by its name, so else any
-    /// could be brought into sight.
+    /// Whether it would also see it without the mail that grants put it on. A label is found by its
+    /// name, so else any could be brought into sight.
     pub(crate) async fn sees_label_unaided(
         &self,
         label: &Label,
         journal: &Journal,
     ) -> Result<bool> {
         let labelled = || journal.labelled_by_grants(&self.held.grant.account, &label.id);
-        self.sees_label_without(label, &labelled).await
+        Ok(self.sees_label(label).await? && self.sees_label_without(label, &labelled).await?)
     }
 
     async fn sees_label_without(&self, label: &Label, left_out: LeftOut<'_>) -> Result<bool> {

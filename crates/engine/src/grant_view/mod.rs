@@ -3,7 +3,7 @@
 
 mod filter;
 mod labels;
-mod own_mail;
+mod mail_by_grants;
 mod paging;
 mod threads;
 

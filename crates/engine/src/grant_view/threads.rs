@@ -8,17 +8,19 @@ use futures_util::TryStreamExt;
 use futures_util::future::try_join_all;
 use gmail_roles_core::{LabelId, Result, ThreadId};
 use gmail_roles_google::rest::price;
-use gmail_roles_mailbox::{Depth, Mailbox, Message, Scan, Search, View, side_by_side};
+use gmail_roles_mailbox::{Depth, Mailbox, Message, MessageRef, Scan, Search, View, side_by_side};
 use gmail_roles_policy::ThreadRule;
 use tokio::sync::Mutex;
 
-use super::own_mail::OwnMail;
+use super::mail_by_grants::{DraftIds, MailByGrants};
 use crate::HeldGrant;
 
 pub(super) struct ThreadJudge {
     whole: Rc<Mailbox>,
     pub(super) rule: ThreadRule,
     held: HeldGrant,
+    /// Empty unless DRAFT is shown.
+    drafts: DraftIds,
     only_own_drafts: bool,
     scans: Mutex<Vec<LabelScan>>,
     verdicts: RefCell<HashMap<ThreadId, bool>>,
@@ -30,7 +32,7 @@ struct LabelScan {
     hides: bool,
     scan: Scan,
     threads: HashSet<ThreadId>,
-    /// Those in which the label may be on the grant's own mail only. A list cannot tell.
+    /// Those in which the label may be only on mail that a grant wrote. A list cannot tell.
     in_doubt: HashSet<ThreadId>,
 }
 
@@ -39,6 +41,7 @@ impl ThreadJudge {
         whole: Rc<Mailbox>,
         held: HeldGrant,
         rule: ThreadRule,
+        drafts: DraftIds,
         only_own_drafts: bool,
     ) -> Self {
         let scan = |label: &LabelId, hides| LabelScan {
@@ -54,30 +57,37 @@ impl ThreadJudge {
             whole,
             rule,
             held,
+            drafts,
             only_own_drafts,
             scans: Mutex::new(scans),
             verdicts: RefCell::default(),
         }
     }
 
-    /// Whether the label would show a thread for being on the grant's own mail.
+    /// Whether the label would show a thread for being on mail that a grant wrote.
     fn shows_by_itself(&self, label: &LabelId) -> bool {
         label.comes_by_itself()
             && !self.rule.hides(label)
             && self.rule.shown.as_ref().is_some_and(|shown| shown.contains(label))
     }
 
-    fn own_mail(&self, matters: bool) -> Result<OwnMail> {
-        if matters { OwnMail::load(&self.held) } else { Ok(OwnMail::default()) }
+    fn mail_by_grants(&self, matters: bool) -> Result<Option<MailByGrants>> {
+        matters.then(|| MailByGrants::load(&*self.held.store)).transpose()
     }
 
     /// Takes a thread's verdict from all its messages.
     pub(super) fn learn(&self, thread: &[Message]) -> Result<()> {
-        let outgoing = thread.iter().filter(|message| OwnMail::could_hold(message));
-        let mut labels = outgoing.flat_map(|message| &message.label_ids);
-        let own = self.own_mail(labels.any(|label| self.shows_by_itself(label)))?;
+        let is_suspect = |message: &Message, label: &LabelId| {
+            self.shows_by_itself(label) && MailByGrants::could_hold(message)
+        };
+        let any_suspect = |it: &Message| it.label_ids.iter().any(|label| is_suspect(it, label));
+        let by_grants = self.mail_by_grants(thread.iter().any(any_suspect))?;
         let counts = |message: &Message, label: &LabelId| {
-            message.has(label) && !(self.shows_by_itself(label) && own.holds(message))
+            let by_grants = by_grants.as_ref().filter(|_| is_suspect(message, label));
+            let Message { id, thread_id, .. } = message;
+            message.has(label)
+                && by_grants
+                    .is_none_or(|it| it.added(id, thread_id, label, &self.drafts) == Some(false))
         };
         // A thread that only drafts keep alive must answer as one that is gone.
         let is_there = !self.only_own_drafts || !thread.iter().all(Message::is_draft);
@@ -115,12 +125,15 @@ impl ThreadJudge {
 
     async fn advance(&self, list: &mut LabelScan) -> Result<()> {
         let page = list.scan.next_page(&*self.whole).await?;
-        let own = self.own_mail(self.shows_by_itself(&list.label))?;
-        for found in page.into_iter().flatten().filter(|found| !own.has_id(&found.id)) {
-            match own.is_in_doubt(&found.thread_id, &list.label) {
-                true => list.in_doubt.insert(found.thread_id),
-                false => list.threads.insert(found.thread_id),
-            };
+        let by_grants = self.mail_by_grants(self.shows_by_itself(&list.label))?;
+        for MessageRef { id, thread_id } in page.into_iter().flatten() {
+            let added =
+                |mail: &MailByGrants| mail.added(&id, &thread_id, &list.label, &self.drafts);
+            match by_grants.as_ref().map_or(Some(false), added) {
+                Some(true) => {}
+                Some(false) => list.threads.extend([thread_id]),
+                None => list.in_doubt.extend([thread_id]),
+            }
         }
         Ok(())
     }
