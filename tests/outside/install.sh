@@ -1,11 +1,11 @@
 #!/usr/bin/env bash
-# Installs the committed source in each documented way, and runs the demo from each installation.
-# The builds are debug builds in one target folder, so that the dependencies are built once.
+# Installs in each documented way, and runs the demo from each installation. The builds are debug
+# builds in the checkout's target folder, so that nothing is built twice.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
 checkout=$PWD
-export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$checkout/target}/install-check
+export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$checkout/target}
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
@@ -25,12 +25,24 @@ install() {
   try "$1"
 }
 
+install path --path .
+
+mkdir "$scratch/archive"
+made=$(scripts/release --debug)
+tar -C "$scratch/archive" --strip-components=1 -xzf "$made"
+rm "$made"
+for file in man/man1/gmail-{roles,roles-serve,readonly-list,admin-trash,emulator}.1 \
+  bash-completion/completions/gmail-admin zsh/site-functions/_gmail-roles systemd/user/gmail-roles.service; do
+  test -s "$scratch/archive/share/$file"
+done
+try archive
+
+# The other two take the last commit.
 git init -q "$scratch/source"
 git -C "$scratch/source" fetch -q --update-shallow "$checkout" HEAD
 git -C "$scratch/source" checkout -q -B main FETCH_HEAD
 cd "$scratch/source"
 
-install path --path .
 install git --git "file://$scratch/source" gmail-roles
 
 # A package names its siblings as if they were published, so each is patched in from its own package.
@@ -50,11 +62,3 @@ done
 # Only the siblings' entries of the lock file change.
 (cd "$top" && cargo "${patches[@]}" update --quiet --workspace)
 (cd "$top" && install package --path . "${patches[@]}")
-
-mkdir "$scratch/archive"
-tar -C "$scratch/archive" --strip-components=1 -xzf "$(scripts/release --debug)"
-for file in man/man1/gmail-{roles,roles-serve,readonly-list,admin-trash,emulator}.1 \
-  bash-completion/completions/gmail-admin zsh/site-functions/_gmail-roles systemd/user/gmail-roles.service; do
-  test -s "$scratch/archive/share/$file"
-done
-try archive
