@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs in each documented way, and runs the demo from each installation. The builds are debug
-# builds in the checkout's target folder, so that nothing is built twice.
+# builds that share their dependencies.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
@@ -38,6 +38,8 @@ done
 try archive
 
 # The other two take the last commit.
+scripts/copy-target "$scratch/target"
+CARGO_TARGET_DIR=$scratch/target
 git init -q "$scratch/source"
 git -C "$scratch/source" fetch -q --update-shallow "$checkout" HEAD
 git -C "$scratch/source" checkout -q -B main FETCH_HEAD
