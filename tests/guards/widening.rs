@@ -3,8 +3,16 @@
 use serde_json::json;
 
 use crate::common::text;
-use crate::office::Office;
+use crate::office::{Agent, Office};
 use crate::support::{ADMIN, Fault, FaultKind};
+
+/// The agent answers `$TICKET`; the owner takes that label off it, and the thread goes on. Gives the
+/// reply and the later message.
+fn answer_and_lose(agent: &Agent<'_>, label: &str) -> (String, String) {
+    let reply = text(&agent.ok("reply $TICKET --body Soon")["id"]);
+    agent.office.relabel("$TICKET", &[], &[label]);
+    (reply, agent.office.follow_up())
+}
 
 #[test]
 fn a_shown_label_on_ones_own_reply_does_not_reopen_a_thread() {
@@ -26,9 +34,7 @@ fn ones_own_reply_does_not_open_an_unseen_thread_to_another_grant() {
     let office = Office::new();
     let viewer = office.agent("viewer", "--show-label Bills");
     let agent = office.agent("agent", "--show-label Support --write-label Bills");
-    let reply = text(&agent.ok("reply $TICKET --body Soon")["id"]);
-    office.relabel("$TICKET", &[], &["Support"]);
-    let later = office.follow_up();
+    let (reply, later) = answer_and_lose(&agent, "Support");
     agent.refused(&format!("modify {reply} --add-label Bills"), "label");
     viewer.misses(&later);
     agent.ok("modify $TRAP --add-label Bills");
@@ -65,9 +71,7 @@ fn writing_to_oneself_does_not_bring_a_thread_back_to_the_inbox() {
 fn mail_to_oneself_opens_no_thread_while_it_is_on_its_way_or_if_its_outcome_is_unknown() {
     let office = Office::new();
     let agent = office.agent("agent", "--show-label INBOX");
-    let reply = text(&agent.ok("reply $TICKET --body Soon")["id"]);
-    office.relabel("$TICKET", &[], &["INBOX"]);
-    let later = office.follow_up();
+    let (reply, later) = answer_and_lose(&agent, "INBOX");
     let line = format!("reply {reply} --to me@example.com --body Note");
     let successor = office.agent("successor", "--show-label INBOX");
     let stays_closed = || {
@@ -98,9 +102,7 @@ fn mail_to_oneself_opens_no_thread_while_it_is_on_its_way_or_if_its_outcome_is_u
 fn mail_to_oneself_opens_no_thread_to_a_read_that_began_before_it() {
     let office = Office::new();
     let agent = office.agent("agent", "--show-label INBOX");
-    let reply = text(&agent.ok("reply $TICKET --body Soon")["id"]);
-    office.relabel("$TICKET", &[], &["INBOX"]);
-    let later = office.follow_up();
+    let (reply, later) = answer_and_lose(&agent, "INBOX");
     // The first list is the search itself, and the second that of the shown label.
     office.gmail.inject(Fault::new(FaultKind::HoldBefore).method("messages.list").skip(1));
     let listing = agent.call(ADMIN.executable, "list in:anywhere --ids-only").spawn();

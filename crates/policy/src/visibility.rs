@@ -104,6 +104,11 @@ impl ThreadRule {
         self.hidden.iter().any(|hidden| hidden.id == *label)
     }
 
+    /// Whether the label is one of the shown ones.
+    pub fn shows(&self, label: &LabelId) -> bool {
+        self.shown.as_ref().is_some_and(|shown| shown.contains(label))
+    }
+
     /// Judges a thread by the labels of all its messages.
     pub fn sees(&self, thread_has: impl Fn(&LabelId) -> bool) -> bool {
         !self.blind

@@ -168,7 +168,7 @@ impl<'a> NewGrant<'a> {
         let rule = visibility.thread_rule(self.labels.mailbox_labels(), Vec::new());
         let (shown, unshown): (Vec<_>, Vec<_>) = (self.labels.below.iter())
             .filter(|label| !rule.hides(&label.id))
-            .partition(|label| rule.shown.as_ref().is_some_and(|shown| shown.contains(&label.id)));
+            .partition(|label| rule.shows(&label.id));
         for root in visibility.shown.iter().map(|entry| &entry.name) {
             if unshown.iter().any(|label| is_sublabel(&label.name, root)) {
                 warnings.push(format!(

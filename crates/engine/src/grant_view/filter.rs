@@ -75,7 +75,7 @@ impl Filter {
         let make = async || {
             let rule = self.current_rule(&self.whole.labels().await?.0)?;
             let mut drafts = DraftIds::new();
-            if rule.shown.as_ref().is_some_and(|shown| shown.contains(&LabelId::draft())) {
+            if rule.shows(&LabelId::draft()) {
                 let all = self.drafts().await?.all.iter();
                 drafts.extend(all.map(|draft| (draft.message.id.clone(), draft.id.clone())));
             }

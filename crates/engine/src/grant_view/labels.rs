@@ -72,8 +72,8 @@ impl GrantView {
             label_key(pattern.subtree().unwrap_or(pattern.as_str())) == label_key(&label.name)
         };
         let is_named = shown.iter().any(|entry| entry.id == label.id) || written.iter().any(names);
-        let is_below = written.iter().any(|pattern| pattern.covers(&label.name))
-            || rule.shown.as_ref().is_some_and(|shown| shown.contains(&label.id));
+        let is_below =
+            written.iter().any(|pattern| pattern.covers(&label.name)) || rule.shows(&label.id);
         if !is_named && !is_below {
             return self.is_on_seen_mail_or_none(label, left_out).await;
         }

@@ -66,9 +66,7 @@ impl ThreadJudge {
 
     /// Whether the label would show a thread for being on mail that a grant wrote.
     fn shows_by_itself(&self, label: &LabelId) -> bool {
-        label.comes_by_itself()
-            && !self.rule.hides(label)
-            && self.rule.shown.as_ref().is_some_and(|shown| shown.contains(label))
+        label.comes_by_itself() && !self.rule.hides(label) && self.rule.shows(label)
     }
 
     fn mail_by_grants(&self, matters: bool) -> Result<Option<MailByGrants>> {
