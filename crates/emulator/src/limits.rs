@@ -2,10 +2,13 @@
 
 use std::time::{Duration, Instant};
 
+use jiff::Timestamp;
+use jiff::civil::Date;
+
 use crate::errors;
 use crate::options::Options;
 use crate::wire::Reply;
-use crate::world::now;
+use crate::world::{now, pacific};
 
 /// A budget of quota units, which is whole again at the start of each window.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,13 +43,14 @@ struct Window {
     used: u64,
 }
 
-/// MCP's quota of requests. A day lasts until its limit is set again.
+/// MCP's quota of requests, which is whole again at midnight Pacific time.
 #[derive(Default)]
 pub(crate) struct Day {
     /// Since the log was last cleared.
     pub(crate) spent: u64,
     limit: Option<u64>,
     used: u64,
+    date: Date,
 }
 
 impl Day {
@@ -55,7 +59,11 @@ impl Day {
         self.used = 0;
     }
 
-    pub(crate) fn has_room(&self, requests: u64) -> bool {
+    pub(crate) fn has_room(&mut self, requests: u64, at: Timestamp) -> bool {
+        let date = pacific().to_datetime(at).date();
+        if std::mem::replace(&mut self.date, date) != date {
+            self.used = 0;
+        }
         self.limit.is_none_or(|limit| self.used + requests <= limit)
     }
 
@@ -135,5 +143,28 @@ impl Limits {
         let start = (now() - window.start.elapsed().as_millis() as i64) / 1000;
         let window_start = self.refusals.is_multiple_of(3).then_some(start);
         Err(Refused::Quota { units: quota.units, window_start })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_day_starts_anew_at_midnight_pacific_time() {
+        for (before, midnight) in [
+            ("2027-01-15T07:59:59Z", "2027-01-15T08:00:00Z"),
+            ("2027-07-15T06:59:59Z", "2027-07-15T07:00:00Z"),
+        ] {
+            let [before, midnight]: [Timestamp; 2] =
+                [before, midnight].map(|it| it.parse().unwrap());
+            let mut day = Day::default();
+            day.set_limit(Some(10));
+            assert!(day.has_room(10, before - Duration::from_secs(23 * 3600)));
+            day.charge(10);
+            assert!(!day.has_room(1, before));
+            assert!(day.has_room(10, midnight) && !day.has_room(11, midnight));
+            assert_eq!(day.spent, 10);
+        }
     }
 }

@@ -2,6 +2,8 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use jiff::tz::TimeZone;
+
 use crate::api::{AttachmentIds, Uploads};
 use crate::faults::{Faults, Holds};
 use crate::limits::Limits;
@@ -54,6 +56,11 @@ impl<T> Locked<T> {
 /// The time in milliseconds since the epoch.
 pub(crate) fn now() -> i64 {
     jiff::Timestamp::now().as_millisecond()
+}
+
+/// Google's days, for quota and for dates in a query.
+pub(crate) fn pacific() -> TimeZone {
+    TimeZone::posix("PST8PDT,M3.2.0,M11.1.0").unwrap_or(TimeZone::UTC)
 }
 
 /// Letters and digits for ids and for tokens, which guard nothing but made-up mail.

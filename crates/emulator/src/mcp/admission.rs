@@ -52,7 +52,7 @@ impl Gate<'_> {
         }
         let Some((units, requests)) = self.price() else { return Ok(false) };
         let mut limits = world.limits.lock();
-        if !limits.day.has_room(requests) {
+        if !limits.day.has_room(requests, jiff::Timestamp::now()) {
             return Err(Stop::day_spent());
         }
         limits.enter(units).map_err(|refused| match refused {

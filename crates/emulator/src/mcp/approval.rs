@@ -74,7 +74,7 @@ impl Approvals {
             self.answers.push(FormAnswer {
                 tool: request.tool_name().into(),
                 choice: choice.unwrap_or(action).into(),
-                message: asked.map(|asked| asked.form.message.clone()).unwrap_or_default(),
+                message: asked.map(|asked| asked.form.message(request)).unwrap_or_default(),
             });
         }
     }

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::Tool;
+use super::form::Words;
 use super::stop::{Done, Stop};
 use crate::wire::{Call, Reply};
 
@@ -31,6 +32,7 @@ pub(crate) struct Request {
     message: Option<Value>,
     /// It came to `mcp/v1self`.
     pub(super) self_only: bool,
+    in_german: bool,
 }
 
 impl Request {
@@ -40,7 +42,14 @@ impl Request {
             "/mcp/v1self" => true,
             _ => return None,
         };
-        Some(Self { message: serde_json::from_slice(&call.body).ok(), self_only })
+        let first_language =
+            call.header("accept-language").and_then(|it| it.split([',', ';', '-']).next());
+        let in_german = first_language.is_some_and(|it| it.trim().eq_ignore_ascii_case("de"));
+        Some(Self { message: serde_json::from_slice(&call.body).ok(), self_only, in_german })
+    }
+
+    pub(super) fn pick<Text>(&self, [english, german]: Words<Text>) -> Text {
+        if self.in_german { german } else { english }
     }
 
     /// Its name in the log and in fault rules.

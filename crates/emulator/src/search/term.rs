@@ -1,16 +1,14 @@
 //! One search operator with its value, and whether a message meets it.
 
 use jiff::civil::Date;
-use jiff::tz::TimeZone;
 
 use super::Query;
 use crate::mailbox::{LabelId, Mailbox, Message};
 use crate::mime::{People, Summary, words};
-use crate::world::now;
+use crate::world::{now, pacific};
 
 const OPERATORS: &str = "from to cc bcc deliveredto subject label in is has filename category list after before \
     newer older older_than newer_than larger smaller size rfc822msgid";
-const PACIFIC: &str = "PST8PDT,M3.2.0,M11.1.0";
 const DAY: i64 = 86_400_000;
 
 pub(super) enum Term {
@@ -186,7 +184,7 @@ fn midnight(value: &str) -> Option<i64> {
         value.split(['/', '-']).map(|number| number.parse().ok()).collect::<Option<_>>()?;
     let ([year @ (1000..), month, day] | [month, day, year]) = numbers[..] else { return None };
     let date = Date::new(year, month.try_into().ok()?, day.try_into().ok()?).ok()?;
-    Some(date.to_zoned_datetime(TimeZone::posix(PACIFIC).ok()?).ok()?.timestamp().as_millisecond())
+    Some(date.to_zoned_datetime(pacific()).ok()?.timestamp().as_millisecond())
 }
 
 fn amount(value: &str) -> Option<(u32, &str)> {

@@ -42,6 +42,26 @@ fn reading_outside_mail_asks_with_googles_form() {
 }
 
 #[test]
+fn accept_language_changes_a_forms_words_but_not_its_choices() {
+    let agent = Agent::new();
+    let arguments = json!({"messageId": agent.gmail.receive("Hi")});
+    let params = json!({"name": "trash_message", "arguments": arguments, "_meta": agent.meta});
+    let form = |languages: &str| {
+        let headers = agent.headers("tools/call", "trash_message");
+        let headers = format!("{headers}Accept-Language: {languages}\r\n");
+        let asked = agent.post(&headers, "tools/call", params.clone());
+        assert_eq!(asked.choices(), json!(["ALLOW_ONCE", "DENY_ONCE"]));
+        let form = asked.form();
+        let names = &form["requestedSchema"]["properties"]["approval_choice"]["enumNames"];
+        format!("{} {}", text(&form["message"]), text(&names[0]))
+    };
+    let german = "Dieser Agent möchte **\"Hi\"** in den Papierkorb verschieben. Möchten Sie das zulassen? Einmal zulassen";
+    let english =
+        "This agent wants to move **\"Hi\"** to Trash. Do you want to allow this? Allow once";
+    assert_eq!(["de-CH, en;q=0.5", "en, de;q=0.5", "xx"].map(form), [german, english, english]);
+}
+
+#[test]
 fn a_personal_account_has_no_inside() {
     let agent = Agent::start(Options { email: "me@gmail.com".into(), ..Options::empty() });
     let outcomes = ["me", "tom"]

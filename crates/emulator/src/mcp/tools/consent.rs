@@ -3,7 +3,7 @@
 use super::Context;
 use crate::mailbox::{Message, distinct};
 use crate::mcp::approval::Saved;
-use crate::mcp::form::Form;
+use crate::mcp::form::{Form, Words};
 use crate::mcp::stop::{Done, Stop};
 use crate::mcp::{Rule, Switch};
 
@@ -58,7 +58,7 @@ impl Context<'_> {
     }
 
     /// Without `offers_always`, no saved choice counts either.
-    pub(super) fn may_do(&mut self, wish: &str, offers_always: bool) -> Done<()> {
+    pub(super) fn may_do(&mut self, wish: Words<String>, offers_always: bool) -> Done<()> {
         if self.approved || offers_always && self.allowed(Saved::Tool) {
             return Ok(());
         }

@@ -52,7 +52,8 @@ pub(super) fn call(world: &World, request: &Request, effects: Effects) -> Done<V
     let mut context =
         Context { world, request, tool: tool.name, arguments, effects, state, approved };
     if effects.failure == Some(FaultKind::Ask) && !approved {
-        let form = Form::doing(&format!("use {}", tool.name), !relabel::trashes(&context));
+        let wish = [format!("use {}", tool.name), format!("{} verwenden", tool.name)];
+        let form = Form::doing(wish, !relabel::trashes(&context));
         return Err(context.ask(form));
     }
     dispatch(&mut context, mailbox)

@@ -53,16 +53,23 @@ pub(super) fn displace(context: &mut Context, mailbox: &mut Mailbox) -> Done<Val
     let first = targets.first().and_then(|id| mailbox.get(*id).ok());
     let subject = first.map(|first| first.content.summary().subject.clone()).unwrap_or_default();
     let (asks, deed, add, remove): (_, _, &[_], &[_]) = if trashes(context) {
-        (true, "to Trash", &[LabelId::TRASH], &[])
+        (true, ["to Trash", "in den Papierkorb"], &[LabelId::TRASH], &[])
     } else if context.tool.starts_with("untrash_") {
-        (context.on(Switch::UntrashAsks), "out of Trash", &[], &[LabelId::TRASH])
+        (
+            context.on(Switch::UntrashAsks),
+            ["out of Trash", "aus dem Papierkorb"],
+            &[],
+            &[LabelId::TRASH],
+        )
     } else if context.tool.starts_with("unmark_") {
-        (context.on(Switch::SpamAsks), "out of Spam", &[], &[LabelId::SPAM])
+        (context.on(Switch::SpamAsks), ["out of Spam", "aus dem Spam"], &[], &[LabelId::SPAM])
     } else {
-        (context.on(Switch::SpamAsks), "to Spam", &[LabelId::SPAM], &[])
+        (context.on(Switch::SpamAsks), ["to Spam", "in den Spam"], &[LabelId::SPAM], &[])
     };
     if asks {
-        context.may_do(&format!("move **\"{subject}\"** {deed}"), !trashes(context))?;
+        let (subject, [to, wohin]) = (format!("**\"{subject}\"**"), deed);
+        let wish = [format!("move {subject} {to}"), format!("{subject} {wohin} verschieben")];
+        context.may_do(wish, !trashes(context))?;
     }
     change(mailbox, &targets, add, remove)?;
     Ok(json!({}))
