@@ -107,3 +107,18 @@ fn a_call_that_asks_although_such_calls_never_do_waits_like_any_other() {
     }
     assert_eq!(desk.gmail.snapshot().drafts.len(), 1);
 }
+
+#[test]
+fn an_undo_that_fails_after_leaving_trash_is_finished_by_the_next() {
+    let desk = Desk::open();
+    let (id, by_hand) = (desk.receive("Hello"), desk.receive("Other"));
+    let trashed = desk.allow(&format!("trash {id} {by_hand}"), "ALLOW_ONCE\nALLOW_ONCE");
+    assert_eq!(trashed.code, Some(0));
+    desk.gmail.relabel(&by_hand, &[], &["TRASH"]).unwrap();
+    once(&desk, FaultKind::DomainPolicy, "update_message_labels");
+    desk.manage("undo --since 1h").partial();
+    assert!(!desk.has_label(&id, "TRASH") && !desk.has_label(&id, "INBOX"));
+    let counts = desk.manage("undo --since 1h").ok()["counts"].clone();
+    assert_eq!((&counts["restored"], &counts["skipped"]), (&1.into(), &1.into()));
+    assert!(desk.has_label(&id, "INBOX") && !desk.has_label(&by_hand, "INBOX"));
+}

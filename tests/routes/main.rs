@@ -17,6 +17,7 @@ mod faults;
 mod hiding;
 mod hosts;
 mod limits;
+mod look_ups;
 mod requests;
 mod searching;
 mod switches;

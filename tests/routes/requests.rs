@@ -254,7 +254,6 @@ fn a_read_that_google_lets_through_later_ends_its_request() {
     let (agent, message) = (desk.agent("agent", ""), desk.receive("Hello"));
     let id = agent.is_asked("list");
     assert_eq!(agent.is_asked("list"), id);
-    says(&agent.run("export --out mail").fails(6, "approval"), "gmail-roles allow");
     desk.gmail.save_choice("search_threads");
     assert_eq!(ids(&agent.run("list")), [message]);
     assert_eq!(desk.manage("requests").ok()["requests"], json!([]));
@@ -398,4 +397,47 @@ fn an_always_that_google_meets_with_another_form_is_not_noted_as_saved() {
     assert!(desk.answers() == ["send_message ALLOW_TOOL_ALWAYS"] && !is_noted());
     assert_eq!(desk.allow(SEND, "ALLOW_TOOL_ALWAYS\n").code, Some(0));
     assert!(is_noted());
+}
+
+#[test]
+fn an_untrash_of_several_takes_one_answer_for_each() {
+    let desk = Desk::open();
+    desk.gmail.set_switch(Switch::UntrashAsks, true);
+    let all = ["a", "b", "c"].map(|thread| desk.in_thread(thread, "Text", &["TRASH"]));
+    let agent = desk.agent("agent", "");
+    let id =
+        agent.is_asked(&format!("modify {} --remove-label TRASH --add-label INBOX", all.join(" ")));
+    (0..2).for_each(|_| drop(desk.manage(&format!("approve {id}")).partial()));
+    desk.manage(&format!("approve {id}")).ok();
+    assert!(all.iter().all(|it| desk.has_label(it, "INBOX")));
+    assert_eq!(desk.answers().len(), 3);
+}
+
+/// Written by a release, and never to be changed. Each handle is its grant's name.
+const LEDGER_OF_FORMAT_2: &str = "tests/routes/ledger-2.sql";
+
+#[test]
+fn a_format_2_ledger_keeps_its_labels_and_a_request_that_waits_for_a_form() {
+    let desk = Desk::reading();
+    let seen = [("a", "Support"), ("b", "Support/Billing")]
+        .map(|(thread, label)| desk.in_thread(thread, "Text", &["INBOX", label]));
+    desk.in_thread("c", "Text", &["INBOX", "Support", "HR/Pay"]);
+    for line in ["label-create HR", "label-create Notes/New", "label-rename HR/Pay Pay"] {
+        desk.admin(line).ok();
+    }
+    let ledger = rusqlite::Connection::open(desk.home.join("ledger.sqlite")).unwrap();
+    ledger.execute_batch(&std::fs::read_to_string(LEDGER_OF_FORMAT_2).unwrap()).unwrap();
+    let as_if_written_now = "UPDATE requests SET made_at = unixepoch() * 1000;
+        UPDATE grants SET expires_at = (unixepoch() + 3600) * 1000";
+    ledger.execute_batch(as_if_written_now).unwrap();
+    drop(ledger);
+
+    let warned = desk.manage("grant --role readonly --to new --show-label Notes/New").ok();
+    assert!(text(&warned["warnings"][0]).contains("made or renamed by a grant"), "{warned}");
+    let (manager, helper) = (Agent(&desk, "manager".into()), Agent(&desk, "manager/helper".into()));
+    assert_eq!(ids(&manager.run("list")), [seen[1].clone(), seen[0].clone()]);
+    let id = text(&desk.manage("requests").ok()["requests"][0]["id"]);
+    assert_eq!(helper.is_asked(SEND), id);
+    desk.manage(&format!("approve {id}")).ok();
+    assert_eq!((desk.gmail.sent().len(), helper.left("send"), manager.left("send")), (1, 1, 3));
 }

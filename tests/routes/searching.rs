@@ -167,6 +167,30 @@ fn a_thread_that_google_places_by_a_withheld_reply_costs_no_other_mail_its_place
 }
 
 #[test]
+fn threads_that_google_places_too_early_at_the_end_of_a_page_make_no_later_page_skip_mail() {
+    for (max, misplaced) in [(1, 2), (25, 2), (25, 7), (50, 1), (50, 3)] {
+        let desk = Desk::open();
+        desk.gmail.set_switch(Switch::OrderByNewest, true);
+        desk.gmail.set_switch(Switch::CountOmitsWithheld, true);
+        let deliver = |thread: String, label, time| {
+            desk.gmail.deliver_at(of_thread(&thread, "lena@example.org", "Text"), &[label], time)
+        };
+        let first_page = (max + 1).min(50) - misplaced;
+        let mut all = Vec::new();
+        all.extend((0..12).map(|it| deliver(format!("later{it}"), "INBOX", days_ago(9, it))));
+        all.extend((0..first_page).map(|it| deliver(format!("new{it}"), "INBOX", days_ago(1, it))));
+        for it in 0..misplaced {
+            all.push(deliver(format!("old{it}"), "INBOX", days_ago(100, it)));
+            deliver(format!("old{it}"), "SPAM", days_ago(5, it));
+        }
+        let mut listed = paged(&desk, &format!("--max {max}"), "in:inbox");
+        listed.sort();
+        all.sort();
+        assert_eq!(listed, all, "{max} {misplaced}");
+    }
+}
+
+#[test]
 fn a_thread_that_google_places_by_a_doubtful_match_costs_no_other_mail_its_place() {
     let desk = Desk::open();
     let deliver = |thread: &str, from: &str, days| {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use gmail_roles_core::plan::{DeletePlan, ModifyPlan, Plan};
 use gmail_roles_core::result::{Miss, Outcome, WriteResult};
 use gmail_roles_core::{Failure, Reason, Result};
-use gmail_roles_google::mcp::{KeptReplies, Person, Question};
+use gmail_roles_google::mcp::{KeptReplies, Person, Question, StoppedCall};
 use gmail_roles_mailbox::{Depth, Message, Search};
 
 use crate::{KeyUse, Session};
@@ -18,6 +18,7 @@ const CANDIDATES: usize = 10;
 /// A command that a form has stopped. It is for the owner's eyes alone.
 pub struct HeldUp {
     pub question: Question,
+    pub call: StoppedCall,
     pub kept: KeptReplies,
     /// What is left of its plan, if it had got as far as writing.
     pub unfinished: Option<(Plan, Option<KeyUse>)>,
@@ -46,17 +47,32 @@ impl Session<'_> {
         choice: String,
         kept: KeptReplies,
     ) -> Result<()> {
-        let approvals = self.connection.approvals();
-        approvals.resume(question, choice);
-        approvals.start_from(kept.unless_outdated(self.view().activity().await?));
+        self.connection.approvals().resume(question, choice);
+        self.start_from(kept).await
+    }
+
+    /// Lets these replies stand in where Google asks about the same calls again.
+    pub async fn start_from(&self, kept: KeptReplies) -> Result<()> {
+        let kept = kept.unless_outdated(self.view().activity().await?);
+        self.connection.approvals().start_from(kept);
         Ok(())
+    }
+
+    /// Makes the one read that a form had stopped. Only [`Self::kept_replies`] has its reply.
+    pub async fn read_again(&self, call: &StoppedCall) -> Result<()> {
+        self.connection.read_again(call).await
     }
 
     /// If a form is what made the command fail or fall short.
     pub fn held_up(&self, failure: Option<&Failure>) -> Option<HeldUp> {
         failure.filter(|failure| failure.is_due_to(&Reason::Approval))?;
-        let question = self.connection.approvals().unanswered()?;
-        Some(HeldUp { question, kept: self.kept_replies(), unfinished: self.unfinished.take() })
+        let (question, call) = self.connection.approvals().unanswered()?;
+        Some(HeldUp {
+            question,
+            call,
+            kept: self.kept_replies(),
+            unfinished: self.unfinished.take(),
+        })
     }
 
     /// What the reads that the owner has allowed came back with.

@@ -3,7 +3,7 @@
 use gmail_roles_core::{Failure, Form, Result, Word};
 use gmail_roles_engine::SealedProposal;
 use gmail_roles_policy::GrantState;
-use gmail_roles_storage::database::{Json, Text};
+use gmail_roles_storage::database::Json;
 use jiff::{SignedDuration, Timestamp};
 use rusqlite::{Row, params};
 use serde::de::DeserializeOwned;
@@ -53,12 +53,18 @@ pub(crate) struct Request {
     pub(crate) owner_only: bool,
     pub(crate) made_at: Timestamp,
     pub(crate) state: RequestState,
-    pub(crate) word: Word,
+    /// Its name in the journal.
+    pub(crate) command: String,
     pub(crate) reason: String,
     pub(crate) result: Value,
 }
 
 impl Request {
+    /// `None` for a command of `gmail-roles`.
+    pub(crate) fn word(&self) -> Option<Word> {
+        self.command.parse().ok()
+    }
+
     pub(crate) fn expires_at(&self) -> Timestamp {
         self.made_at.checked_add(LIFETIME).unwrap_or(self.made_at)
     }
@@ -151,7 +157,8 @@ impl Ledger {
         shown: &SealedProposal,
         work: &impl Serialize,
     ) -> Result<()> {
-        let Request { id, grant, asker, lineage, owner_only, made_at, word, reason, .. } = request;
+        let Request { id, grant, asker, lineage, owner_only, made_at, command, reason, .. } =
+            request;
         let values = params![
             id,
             grant,
@@ -159,7 +166,7 @@ impl Ledger {
             lineage,
             owner_only,
             made_at.as_millisecond(),
-            word.name(),
+            command,
             reason,
             Json(shown),
             Json(work)
@@ -250,7 +257,7 @@ fn decode(row: &Row<'_>) -> rusqlite::Result<Request> {
         owner_only: row.get("owner_only")?,
         made_at: time(row, "made_at")?,
         state: row.get::<_, Json<_>>("quoted_state")?.0,
-        word: row.get::<_, Text<_>>("word")?.0,
+        command: row.get("word")?,
         reason: row.get("reason")?,
         result: row.get::<_, Json<_>>("result")?.0,
     })

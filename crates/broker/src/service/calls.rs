@@ -4,7 +4,7 @@
 use std::cell::RefCell;
 use std::time::Instant;
 
-use gmail_roles_core::command::{Command, ManageCommand, Operations, Options, TalkCommand};
+use gmail_roles_core::command::{Command, ManageCommand, Options, TalkCommand};
 use gmail_roles_core::result::{CallResult, Outcome, failure_of};
 use gmail_roles_core::wire::Call;
 use gmail_roles_core::{Failure, Reason, Result, Role};
@@ -73,7 +73,16 @@ impl Service {
             }
         };
         let (ledger, notes) = (&*self.ledger, RefCell::default());
-        let context = Context { service: self, ledger, sink, stop, record: record.as_ref(), notes };
+        let context = Context {
+            service: self,
+            ledger,
+            caller,
+            command: name,
+            sink,
+            stop,
+            record: record.as_ref(),
+            notes,
+        };
         let outcome = context.route(caller, call).await;
         let Notes { detail, follow_up } = context.notes.into_inner();
         let recorded = match (record, actor) {
@@ -210,21 +219,10 @@ impl Context<'_> {
                 Outcome::whole(R::Decided(asking::deny(self, caller, id, reason)?))
             }
             M::Log(args) => {
-                let lineage = self.named_lineage(&args.operations)?;
+                let lineage = self.lineage(&args.operations)?;
                 Outcome::whole(R::Log(gate.log(&self.principal(caller)?, &args, lineage)?))
             }
-            M::Undo(args) => {
-                let (principal, lineage) =
-                    (self.principal(caller)?, self.named_lineage(&args.operations)?);
-                gate.undo(&principal, &args, lineage, self.sink, self.stop, None)
-                    .await?
-                    .map(R::Undo)
-            }
+            M::Undo(args) => asking::undo(self, caller, args).await?.map(R::Undo),
         })
-    }
-
-    fn named_lineage(&self, which: &Operations) -> Result<Option<String>> {
-        let Some(given) = &which.grant else { return Ok(None) };
-        Ok(self.ledger.with(|ledger| ledger.find(given))?.map(|grant| grant.lineage))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use gmail_roles_core::command::Options;
+use gmail_roles_core::command::{Operations, Options};
 use gmail_roles_core::result::Detail;
 use gmail_roles_core::{Failure, Name, Result};
 use gmail_roles_engine::{Principal, Purpose, Session, Sink};
@@ -15,6 +15,9 @@ use crate::ledger::SharedLedger;
 pub(crate) struct Context<'a> {
     pub(super) service: &'a Service,
     pub(super) ledger: &'a SharedLedger,
+    pub(super) caller: &'a Caller,
+    /// The call's name in the journal.
+    pub(super) command: &'static str,
     pub(super) sink: &'a dyn Sink,
     pub(super) stop: &'a Stop,
     pub(super) record: Option<&'a CallRecord<'a>>,
@@ -50,6 +53,12 @@ impl Context<'_> {
                 Err(Failure::internal("The call has no entry in the journal."))
             }
         }
+    }
+
+    /// That of the grant which `--grant` names, if the ledger knows it.
+    pub(super) fn lineage(&self, which: &Operations) -> Result<Option<String>> {
+        let Some(given) = &which.grant else { return Ok(None) };
+        Ok(self.ledger.with(|ledger| ledger.find(given))?.map(|grant| grant.lineage))
     }
 
     pub(super) fn open(

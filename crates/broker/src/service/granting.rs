@@ -14,6 +14,7 @@ use gmail_roles_storage::{digest, random_hex};
 use jiff::Timestamp;
 
 use super::Caller;
+use super::asking::LookUp;
 use super::context::Context;
 use crate::ledger::{HeldBy, Ledger, new_id};
 
@@ -93,7 +94,9 @@ impl<'a> NewGrant<'a> {
         let mut labels = NamedLabels::default();
         if NamedLabels::needed_for(args) {
             let session = context.open(issuer, &account, Purpose::LookUp, &Options::default())?;
-            labels = context.stop.unless_requested(session.named_labels(args)).await?;
+            let look_up = LookUp::new(context, issuer, &session);
+            let named = look_up.run(args, Box::pin(session.named_labels(args)));
+            labels = context.stop.unless_requested(named).await?;
         }
         Ok(Self { issuer, account, role, args, labels })
     }

@@ -21,7 +21,7 @@ use gmail_roles_policy::Grant;
 use gmail_roles_storage::journal::CallLog;
 use gmail_roles_storage::{OrLog, digest};
 
-use self::asking::SeenByOwner;
+use self::asking::{AllowedReads, SeenByOwner};
 pub(crate) use self::caller::Caller;
 pub(crate) use self::calls::{Answer, FollowUp};
 use crate::ledger::{Ledger, SharedLedger};
@@ -34,6 +34,7 @@ pub(crate) struct Service {
     /// Leased grants from before a restart whose `run` has not come back yet.
     orphans: Mutex<HashSet<String>>,
     seen_by_owner: SeenByOwner,
+    allowed_reads: AllowedReads,
 }
 
 impl Service {
@@ -48,6 +49,7 @@ impl Service {
             owner_digest: digest(owner_secret.as_bytes()),
             orphans: Mutex::new(orphans),
             seen_by_owner: SeenByOwner::new(),
+            allowed_reads: AllowedReads::default(),
         };
         service.ledger.with(asking::close_interrupted)?;
         service.ledger.with(Ledger::offer_unconfirmed_again)?;
@@ -60,6 +62,7 @@ impl Service {
     pub(crate) fn tidy(&self) {
         self.ledger.tidy().or_log("clear old requests");
         self.seen_by_owner.forget_expired();
+        self.allowed_reads.forget_expired();
         self.apply_markers().or_log("look for revocations that wait");
     }
 

@@ -47,6 +47,14 @@ pub fn failure_of<T>(outcome: &Result<Outcome<T>>) -> Option<&Failure> {
     outcome.as_ref().map_or_else(Some, |outcome| outcome.shortfall.as_ref())
 }
 
+/// The same outcome, with whatever went wrong told anew.
+pub fn map_failure<T>(
+    outcome: Result<Outcome<T>>,
+    change: impl Fn(Failure) -> Failure,
+) -> Result<Outcome<T>> {
+    outcome.map(|it| Outcome { shortfall: it.shortfall.map(&change), ..it }).map_err(&change)
+}
+
 /// One element of a result's array.
 #[derive(Debug, Serialize)]
 #[serde(untagged)]

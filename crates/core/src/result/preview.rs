@@ -7,7 +7,7 @@ use super::{Attachment, Exception, Heading, Reply, Row, is_false};
 use crate::command::is_unset;
 use crate::grant::{FullName, LimitArgs};
 use crate::plan::Renaming;
-use crate::{Address, DraftId, Label, Role, ThreadId, Word};
+use crate::{Address, DraftId, Label, Role, ThreadId};
 
 /// The result of `--dry-run`.
 #[derive(Debug, Serialize)]
@@ -82,7 +82,8 @@ pub struct MailPreview {
 /// The `plan` of a request. Pending requests store it, so its JSON may only be added to.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ShownPlan {
-    pub command: Word,
+    /// A role's word, or `undo`, `grant`, `run` or `approve` where one of Google's forms stopped it.
+    pub command: String,
     #[serde(flatten)]
     pub proposal: Proposal,
     /// Whether mail was left out, because the approver may not read it.

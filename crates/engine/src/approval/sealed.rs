@@ -31,8 +31,8 @@ pub struct SealedProposal {
 
 impl SealedProposal {
     /// For a proposal that holds no mail.
-    pub fn of(command: Word, proposal: Proposal) -> Self {
-        let plan = ShownPlan { command, proposal, withheld: false };
+    pub fn of(command: impl ToString, proposal: Proposal) -> Self {
+        let plan = ShownPlan { command: command.to_string(), proposal, withheld: false };
         Self { quotes_mail: false, sources: Vec::new(), paid_by: Vec::new(), plan }
     }
 
@@ -90,8 +90,8 @@ impl Session<'_> {
         Ok(match may_see {
             true => ShownPlan { command, proposal, withheld: false },
             false => ShownPlan {
+                proposal: as_a_dry_run(proposal, &command, policy),
                 command,
-                proposal: as_a_dry_run(proposal, command, policy),
                 withheld: true,
             },
         })
@@ -133,9 +133,9 @@ fn tells_of_a_search(proposal: &Proposal) -> bool {
 
 /// What the approver's own `--dry-run` would tell it without reading anything. It is built from the
 /// fields that may stay, so a new field does not compile until someone has decided.
-fn as_a_dry_run(proposal: Proposal, command: Word, policy: &Policy) -> Proposal {
+fn as_a_dry_run(proposal: Proposal, command: &str, policy: &Policy) -> Proposal {
     match proposal {
-        _ if !policy.has_any(&[command]) => Proposal::Unseen {},
+        _ if !command.parse().is_ok_and(|word| policy.has_any(&[word])) => Proposal::Unseen {},
         Proposal::Bulk(BulkProposal { count, add_labels, remove_labels, exceptions, .. }) => {
             let (by_sender, sampled, sample) = (None, None, None);
             Proposal::Bulk(BulkProposal {

@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use gmail_roles_core::plan::{Relabel, Selection, Target};
 use gmail_roles_core::result::{ChangeStatus, SkipReason};
-use gmail_roles_core::{Label, LabelId, MessageId, Result};
+use gmail_roles_core::{Label, LabelId, MessageId, Result, Route};
 use gmail_roles_mailbox::{History, Labels, View, history_within, probe};
-use gmail_roles_storage::journal::{Entry, Journal, Op};
+use gmail_roles_storage::journal::{Entry, Journal, LabelChange, Op};
 
 use super::steps::{LabelSet, Recorded, Step, moves, set, walk_back};
-use super::{by_history, by_journal};
+use super::{COMMAND, by_history, by_journal};
 use crate::Session;
 use crate::bulk::former_places;
 
@@ -147,12 +147,36 @@ async fn pasts(
     }
     let rest: Vec<_> = changes.keys().filter(|id| !pasts.contains_key(id)).cloned().collect();
     let mut current = probe(view, &rest, &known.iter().cloned().collect::<Vec<_>>(), None).await?;
+    let half_undone = half_undone(changes, journal, view)?;
     for id in rest {
         let recorded = &changes[&id];
         let target = current.remove(&id).or_else(|| still_in_spam(&id, recorded, view));
-        pasts.insert(id, target.map(|target| (target, by_journal::steps(recorded.iter()))));
+        let mut steps = by_journal::steps(recorded.iter());
+        if let Some(undo) = half_undone.get(&id) {
+            let bins =
+                || undo.removed.iter().filter(|it| it.is_bin()).map(|it| (it.clone(), false));
+            steps.iter_mut().filter(|step| step.at < undo.at).for_each(|it| it.late.extend(bins()));
+        }
+        pasts.insert(id, target.map(|target| (target, steps)));
     }
     Ok(pasts)
+}
+
+/// On the MCP route it takes one call to leave Trash or Spam, and another to get the labels back.
+/// Gives each message's last change by an undo that may have stopped between the two.
+fn half_undone(
+    changes: &Changes<'_>,
+    journal: &Journal,
+    view: &dyn View,
+) -> Result<HashMap<MessageId, LabelChange>> {
+    let since = changes.values().flatten().map(|it| it.entry.time).min();
+    let Some(since) = since.filter(|_| view.route() == Route::Mcp) else {
+        return Ok(HashMap::new());
+    };
+    let mut unfinished = journal.unfinished_changes(COMMAND, since)?;
+    unfinished.retain(|change| change.removed.iter().any(LabelId::is_bin));
+    unfinished.sort_by_key(|change| change.at);
+    Ok(unfinished.into_iter().map(|change| (change.id.clone(), change)).collect())
 }
 
 /// The point from which history must be read for a message. `None` if one of its changes was made on

@@ -12,34 +12,33 @@ mod restore;
 mod steps;
 mod trace;
 
+use std::borrow::Borrow;
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use gmail_roles_core::command::{Options, UndoArgs};
 use gmail_roles_core::result::{NotUndone, Outcome, UndoReport};
 use gmail_roles_core::{Exit, Failure, Name, Result};
-use gmail_roles_google::Stop;
-use gmail_roles_google::mcp::Person;
 use gmail_roles_storage::journal::{Entry, Journal};
+use jiff::Timestamp;
 
 use self::restore::{Progress, restore};
 pub(crate) use self::trace::trace_of;
 use crate::log::chosen;
-use crate::{Gate, Principal, Purpose, Sink};
+use crate::{Gate, Principal, Session, Sink};
 
 const COMMAND: &str = "undo";
 
 impl Gate {
-    /// Takes back the operations that [`Gate::log`] would give the same principal. `person` answers
-    /// Google's forms.
-    pub async fn undo(
+    /// Takes back the operations that [`Gate::log`] would give the same principal, or those of them
+    /// that began by `until`. `open` gives that principal's session for [`crate::Purpose::Undo`].
+    pub async fn undo<'a, S: Borrow<Session<'a>>>(
         &self,
         principal: &Principal<'_>,
         args: &UndoArgs,
         lineage: Option<String>,
+        until: Option<Timestamp>,
         sink: &dyn Sink,
-        stop: &Stop,
-        person: Option<&Arc<dyn Person>>,
+        open: impl Fn(&Name, &Options) -> Result<S>,
     ) -> Result<Outcome<UndoReport>> {
         let journal = Journal::open_for_writing(&self.state)?;
         let which = &args.operations;
@@ -48,16 +47,12 @@ impl Gate {
         }
         let mut progress = Progress::default();
         progress.report.dry_run = args.dry_run;
-        let entries = chosen(&journal, principal, which, lineage, None)?;
+        let mut entries = chosen(&journal, principal, which, lineage, None)?;
+        entries.retain(|entry| until.is_none_or(|until| entry.time <= until));
         let options = Options { timeout: args.timeout, no_cache: true, ..Options::default() };
         let mut failure = None;
         for (account, entries) in by_account(entries, which.op.is_some(), &mut progress.report) {
-            let open = || {
-                let session =
-                    self.open(principal.clone(), &account, Purpose::Undo, &options, stop)?;
-                person.into_iter().for_each(|person| session.ask(person.clone()));
-                Ok(session)
-            };
+            let open = || open(&account, &options);
             failure = restore(&entries, args, open, &journal, sink, &mut progress)
                 .await
                 .err()

@@ -1,5 +1,6 @@
 //! Undoing one account's operations, as one operation of its own.
 
+use std::borrow::Borrow;
 use std::collections::HashSet;
 
 use gmail_roles_core::command::UndoArgs;
@@ -24,10 +25,10 @@ pub(super) struct Progress {
 }
 
 /// Opens a session only if there is something to take back.
-pub(super) async fn restore<'a>(
+pub(super) async fn restore<'a, S: Borrow<Session<'a>>>(
     entries: &[Entry],
     args: &UndoArgs,
-    open: impl FnOnce() -> Result<Session<'a>>,
+    open: impl FnOnce() -> Result<S>,
     journal: &Journal,
     sink: &dyn Sink,
     progress: &mut Progress,
@@ -37,11 +38,12 @@ pub(super) async fn restore<'a>(
     if changes.is_empty() && chains.is_empty() {
         return Ok(());
     }
-    let session = open()?;
+    let opened = open()?;
+    let session: &Session<'_> = opened.borrow();
     // A holder may put back mail that has left its view.
     let within_reach = session.grant_view().map(GrantView::unhidden);
     let view = within_reach.map_or(session.view(), |view| view as &dyn View);
-    let mut operation = Operation::new(&session, journal, COMMAND, sink);
+    let mut operation = Operation::new(session, journal, COMMAND, sink);
     operation.reach = within_reach;
     let mut run =
         Restoring { operation: &operation, report: &mut progress.report, restored: HashSet::new() };
@@ -50,7 +52,7 @@ pub(super) async fn restore<'a>(
             if let Some(query) = &args.query {
                 query::narrow(&mut changes, query, &operation).await?;
             }
-            let mut reversal = reversal(&changes, args.force, journal, &session, view).await?;
+            let mut reversal = reversal(&changes, args.force, journal, session, view).await?;
             if let Some(own_view) = session.grant_view() {
                 reach::keep_within(&mut reversal, own_view, journal).await?;
             }

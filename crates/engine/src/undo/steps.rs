@@ -55,7 +55,7 @@ pub(super) struct Step {
     pub(super) is_sure: bool,
     /// Whether it may have landed after later steps, or not at all.
     pub(super) may_be_missing: bool,
-    /// What earlier calls may have done to a label after it.
+    /// What earlier calls, or an undo that stopped midway, may have done to a label after it.
     pub(super) late: BTreeSet<(LabelId, bool)>,
     /// A point in history that is no later than it.
     pub(super) at: u64,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use gmail_roles_core::command::{Command, MailCommand, Options};
-use gmail_roles_core::result::{Item, Reply};
+use gmail_roles_core::result::{Item, Reply, map_failure};
 use gmail_roles_core::wire::{Call, FileName};
 use gmail_roles_core::{Blob, Failure, Reason, Result};
 use gmail_roles_engine::{Gate, Principal, Purpose, Sink};
@@ -107,8 +107,7 @@ impl Executable {
             true => failure.with("account", &account),
             false => failure,
         };
-        let reply = Reply::from(session.run(command, options, sink).await.map_err(located)?);
-        Ok(Reply { shortfall: reply.shortfall.map(located), ..reply })
+        map_failure(session.run(command, options, sink).await, located).map(Reply::from)
     }
 }
 

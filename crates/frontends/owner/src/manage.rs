@@ -1,11 +1,11 @@
 //! The commands on grants, requests and the journal.
 
 use gmail_roles_cli::broker::Broker;
-use gmail_roles_core::command::{GrantArgs, ManageCommand, Operations};
-use gmail_roles_core::result::{Granted, Outcome, Reply, Revoked};
+use gmail_roles_core::command::{GrantArgs, ManageCommand, Operations, Options};
+use gmail_roles_core::result::{Granted, Reply, Revoked, map_failure};
 use gmail_roles_core::wire::{Call, HANDLE_VARIABLE, SOCKET_VARIABLE};
-use gmail_roles_core::{Exit, Failure, Reason, Result, Seconds};
-use gmail_roles_engine::{Discard, Gate, Principal};
+use gmail_roles_core::{Exit, Failure, Name, Reason, Result, Seconds};
+use gmail_roles_engine::{Discard, Gate, Principal, Purpose};
 use gmail_roles_google::Stop;
 use gmail_roles_storage::revocations::Marker;
 use serde_json::json;
@@ -30,9 +30,12 @@ pub(crate) async fn manage(
         ManageCommand::Undo(args) if !context.is_under_grant() => {
             let gate = gate()?;
             let lineage = lineage(&gate, &args.operations);
-            let undone = gate
-                .undo(&Principal::Owner, &args, lineage, &Discard, stop, context.owner.as_ref())
-                .await;
+            let open = |account: &Name, options: &Options| {
+                let session = gate.open(Principal::Owner, account, Purpose::Undo, options, stop)?;
+                context.owner.iter().for_each(|person| session.ask(person.clone()));
+                Ok(session)
+            };
+            let undone = gate.undo(&Principal::Owner, &args, lineage, None, &Discard, open).await;
             let explain = |failure: Failure| match failure.is_due_to(&Reason::Approval)
                 && context.owner.is_none()
             {
@@ -41,9 +44,7 @@ pub(crate) async fn manage(
                 }
                 false => failure,
             };
-            undone
-                .map(|it| Outcome { shortfall: it.shortfall.map(explain), ..it }.into())
-                .map_err(explain)
+            map_failure(undone, explain).map(Reply::from)
         }
         ManageCommand::Revoke { ref grant, .. } if !context.is_under_grant() => {
             let by_marker = |cause| revoke_by_marker(grant.as_deref(), context, cause);

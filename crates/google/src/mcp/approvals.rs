@@ -7,8 +7,10 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use gmail_roles_core::{Failure, Form, Reason, Result};
+use gmail_roles_storage::digest;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use tokio::sync::{Mutex, OwnedMutexGuard};
 
 use super::Tool;
@@ -29,6 +31,19 @@ pub struct Question {
     call: String,
 }
 
+/// The call that a form has stopped.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct StoppedCall {
+    pub(super) tool: String,
+    pub(super) arguments: Value,
+}
+
+impl StoppedCall {
+    pub fn digest(&self) -> String {
+        digest(format!("{} {}", self.tool, self.arguments).as_bytes())
+    }
+}
+
 /// What the reads that the owner has allowed once came back with, by their calls. A command that
 /// meets several forms is run again for each, and Google would ask the earlier ones again.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -46,12 +61,14 @@ impl KeptReplies {
     /// Their labels decide what a grant sees, so they serve only while no label's count has moved.
     #[must_use]
     pub fn unless_outdated(self, activity: String) -> Self {
-        let now = Timestamp::now();
-        let is_young = (SignedDuration::ZERO..KEPT_FOR).contains(&now.duration_since(self.since));
-        match is_young && self.activity == activity && !self.by_call.is_empty() {
+        match self.is_young() && self.activity == activity && !self.by_call.is_empty() {
             true => self,
-            false => Self { by_call: BTreeMap::new(), since: now, activity },
+            false => Self { by_call: BTreeMap::new(), since: Timestamp::now(), activity },
         }
+    }
+
+    pub fn is_young(&self) -> bool {
+        (SignedDuration::ZERO..KEPT_FOR).contains(&Timestamp::now().duration_since(self.since))
     }
 }
 
@@ -60,7 +77,7 @@ impl KeptReplies {
 pub struct Approvals {
     answerer: RefCell<Answerer>,
     kept: RefCell<KeptReplies>,
-    unanswered: RefCell<Option<Question>>,
+    unanswered: RefCell<Option<(Question, StoppedCall)>>,
     declined: RefCell<Option<Failure>>,
     /// Whether calls go one at a time, so that each run of a command meets the same form first.
     in_order: Cell<bool>,
@@ -97,7 +114,7 @@ impl Approvals {
     }
 
     /// The form that stopped the command.
-    pub fn unanswered(&self) -> Option<Question> {
+    pub fn unanswered(&self) -> Option<(Question, StoppedCall)> {
         self.unanswered.borrow().clone()
     }
 
@@ -133,19 +150,20 @@ impl Approvals {
         self.declined.replace(Some(failure.clone()));
     }
 
-    pub(super) fn keep(&self, call: String, returned: &Returned) {
-        self.kept.borrow_mut().by_call.insert(call, returned.clone());
+    pub(super) fn keep(&self, call: &StoppedCall, returned: &Returned) {
+        self.kept.borrow_mut().by_call.insert(call.digest(), returned.clone());
     }
 
-    pub(super) fn kept_for(&self, call: &str) -> Option<Returned> {
-        self.kept.borrow().by_call.get(call).cloned()
+    pub(super) fn kept_for(&self, call: &StoppedCall) -> Option<Returned> {
+        self.kept.borrow().by_call.get(&call.digest()).cloned()
     }
 
     /// The person's choice. Without one it fails, and the form is left for whoever can find one.
-    pub(super) async fn choose(&self, form: Form, call: String) -> Result<String> {
+    pub(super) async fn choose(&self, form: Form, call: StoppedCall) -> Result<String> {
         let _attention = self.attention.lock().await;
         self.check()?;
-        let (question, answerer) = (Question { form, call }, self.answerer.borrow().clone());
+        let question = Question { form, call: call.digest() };
+        let answerer = self.answerer.borrow().clone();
         let choice = match answerer {
             Answerer::Present(person) => person.choose(&question.form).await,
             Answerer::Decided(shown, choice) if *shown == question => {
@@ -161,7 +179,7 @@ impl Approvals {
         };
         choice.and_then(offered).inspect_err(|failure| match failure.details.declined {
             true => self.note_declined(failure),
-            false => drop(self.unanswered.replace(Some(question))),
+            false => drop(self.unanswered.replace(Some((question, call)))),
         })
     }
 }

@@ -1,17 +1,33 @@
 //! Calling a tool: the tries of each request, and the rounds of Google's forms.
 
-use gmail_roles_core::{Failure, Reason, Result};
-use gmail_roles_storage::{OrLog, digest};
+use std::rc::Rc;
+
+use gmail_roles_core::{Failure, Reason, Result, Route};
+use gmail_roles_storage::OrLog;
 use secrecy::SecretString;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::wire::{self, Answer, Reply, Returned, Trial};
-use super::{Mcp, Tool, errors, saved_choices};
-use crate::{CallError, Repeat};
+use super::{Mcp, StoppedCall, Tool, errors, saved_choices};
+use crate::{CallError, Connection, Repeat};
 
 /// Google's own samples stop here too.
 const MAX_FORMS: usize = 3;
+
+impl Connection {
+    /// Makes a read again for the sake of its form, and keeps the reply. Even a draft's is kept:
+    /// it serves only a look-up, and what is sent is checked afresh.
+    pub async fn read_again(self: &Rc<Self>, call: &StoppedCall) -> Result<()> {
+        let tool = Tool::reading(&call.tool).filter(|_| self.route() == Route::Mcp);
+        let tool =
+            tool.ok_or_else(|| Failure::new(Reason::Stale, "Google no longer asks about this."))?;
+        Mcp(self.clone())
+            .read(Tool { may_keep: true, ..tool }, call.arguments.clone())
+            .await
+            .map(drop)
+    }
+}
 
 impl Mcp {
     /// Calls a tool that changes the mailbox. `watch` is asked before each try.
@@ -73,9 +89,11 @@ impl Mcp {
         unchanged: impl AsyncFn() -> Result<()>,
     ) -> Result<Returned, CallError> {
         let (approvals, mut answer) = (self.0.approvals(), None);
-        let call = || digest(format!("{} {arguments}", tool.name).as_bytes());
+        let call = || StoppedCall { tool: tool.name.to_owned(), arguments: arguments.clone() };
         for forms in 0.. {
-            approvals.check().map_err(CallError::unsent)?;
+            if !tool.is_second_half {
+                approvals.check().map_err(CallError::unsent)?;
+            }
             unchanged().await.map_err(CallError::unsent)?;
             let (form, state) = match self.request(tool, arguments, answer.as_ref(), watch).await? {
                 Reply::Asks(_, _) if forms == MAX_FORMS => break,
@@ -83,7 +101,7 @@ impl Mcp {
                 Reply::Returned(returned) => {
                     match &answer {
                         None => approvals.note_unasked(tool),
-                        Some(_) if tool.may_keep => approvals.keep(call(), &returned),
+                        Some(_) if tool.may_keep => approvals.keep(&call(), &returned),
                         Some(_) => {}
                     }
                     return Ok(returned);

@@ -9,6 +9,7 @@ mod labels;
 mod mail;
 mod memo;
 mod model;
+mod position;
 mod query;
 mod read;
 mod saved_choices;
@@ -23,7 +24,7 @@ use std::rc::Rc;
 
 use jiff::tz::TimeZone;
 
-pub use self::approvals::{Approvals, KeptReplies, Person, Question, unanswered};
+pub use self::approvals::{Approvals, KeptReplies, Person, Question, StoppedCall, unanswered};
 pub use self::errors::declined;
 pub(crate) use self::errors::unmarked_client;
 pub use self::mail::{changed_fields, mail_fields};

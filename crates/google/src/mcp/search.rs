@@ -3,15 +3,16 @@
 use std::cmp::Reverse;
 
 use futures_util::future::try_join_all;
-use gmail_roles_core::{Failure, Label, LabelId, MessageId, Result};
+use gmail_roles_core::{Failure, Label, LabelId, Result};
 use serde::Deserialize;
 use serde_json::json;
 
+use super::Mcp;
 use super::model::Omitted;
+use super::position::Position;
 use super::query::{Query, Surroundings, is_state};
 use super::threads::{Thread, price_of_page};
 use super::tool::SEARCH_THREADS;
-use super::{Mcp, errors};
 use crate::model::page_token;
 use crate::{IdPage, Message, MessageRef, Search};
 
@@ -59,13 +60,6 @@ pub(super) struct Progress {
     spent: usize,
     /// Newest first.
     waiting: Vec<(i64, MessageRef)>,
-}
-
-/// A place in the messages, newest first: after those of this time that have been returned.
-#[derive(Clone)]
-struct Position {
-    time: i64,
-    returned: Vec<MessageId>,
 }
 
 impl Mcp {
@@ -139,7 +133,8 @@ impl Mcp {
             None => {
                 let mut progress = Progress::from(position.clone(), &prepared.text);
                 // One more thread shows whether the last one is in its place.
-                self.advance(prepared, &mut progress, &position, max.saturating_add(1)).await?;
+                let size = max.saturating_add(1 + position.overlap());
+                self.advance(prepared, &mut progress, &position, size).await?;
                 progress
             }
         };
@@ -306,7 +301,7 @@ pub(super) fn term_for(id: &LabelId, labels: &[Label]) -> Option<String> {
 impl Progress {
     fn from(start: Position, text: &str) -> Self {
         // A second more, whether or not Google takes the bound as inclusive.
-        let text = match start.time {
+        let text = match start.time() {
             i64::MAX => text.to_owned(),
             time => format!("before:{} {text}", time / 1_000 + 1).trim_end().to_owned(),
         };
@@ -333,33 +328,5 @@ impl Progress {
         // To be sure of the last row alone would double the price of a list of 50.
         let sure = since(self.frontier);
         max.min(if sure + 1 == max { since(self.likely_frontier) } else { sure })
-    }
-}
-
-impl Position {
-    const FIRST: Self = Self { time: i64::MAX, returned: Vec::new() };
-
-    fn precedes(&self, time: i64, id: &MessageId) -> bool {
-        time < self.time || time == self.time && !self.returned.contains(id)
-    }
-
-    fn pass(&mut self, time: i64, id: &MessageId) {
-        if std::mem::replace(&mut self.time, time) != time {
-            self.returned.clear();
-        }
-        self.returned.push(id.clone());
-    }
-
-    fn token(&self) -> String {
-        self.returned.iter().fold(format!("m{}", self.time), |token, id| format!("{token}.{id}"))
-    }
-
-    fn parse(token: &str) -> Result<Self> {
-        let parse = || {
-            let mut parts = token.strip_prefix('m')?.split('.');
-            let time = parts.next()?.parse().ok().filter(|time| *time >= 0)?;
-            Some(Self { time, returned: parts.map(|id| id.parse().ok()).collect::<Option<_>>()? })
-        };
-        parse().ok_or_else(errors::bad_page)
     }
 }

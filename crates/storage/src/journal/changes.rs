@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use gmail_roles_core::result::ChangeStatus;
 use gmail_roles_core::{LabelId, MessageId, Name, Result};
+use jiff::Timestamp;
 use rusqlite::{Params, params};
 
 use crate::database::{Database, Json, Text};
@@ -57,6 +58,13 @@ impl Journal {
         let test = "history_id > ?1 AND labels_after != 'null' AND (?2 IS NULL OR op IN (
                         SELECT op FROM operations WHERE lineage >= ?2 AND lineage < ?2 || '~'))";
         self.changes_where(test, params![history_id, lineage])
+    }
+
+    /// What that command has changed, or may have, in its runs from `since` on that ended badly.
+    pub fn unfinished_changes(&self, command: &str, since: Timestamp) -> Result<Vec<LabelChange>> {
+        let test = "standing != 'not_done' AND op IN (
+                        SELECT op FROM operations WHERE time >= ? AND command = ? AND status != 'ok')";
+        self.changes_where(test, params![since.as_millisecond(), command])
     }
 
     /// The messages that any grant has put this label on, or has set out to.

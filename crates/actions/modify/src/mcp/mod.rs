@@ -71,8 +71,13 @@ async fn relabel(
             arguments[name] = json!(labels);
         }
     }
+    let tool = if bins.is_empty() {
+        UPDATE_MESSAGE_LABELS
+    } else {
+        UPDATE_MESSAGE_LABELS.as_second_half()
+    };
     let mut updated = mcp
-        .relabel(UPDATE_MESSAGE_LABELS, &arguments)
+        .relabel(tool, &arguments)
         .await
         .map_err(|error| CallError { maybe_done: error.maybe_done || !bins.is_empty(), ..error })?;
     // An empty list is left out.

@@ -3,7 +3,8 @@
 use std::cell::Cell;
 
 use gmail_roles_core::result::{Decision, Outcome, Reply, envelope, error_object};
-use gmail_roles_core::{Failure, Form, LimitKind, Result};
+use gmail_roles_core::{Failure, Form, LimitKind, Result, Word};
+use gmail_roles_engine::Purpose;
 use gmail_roles_policy::Grant;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -135,7 +136,7 @@ pub(crate) async fn approve(
         (Work::Google(waiting), Some(choice)) => approving.answer(*waiting, choice).await?,
         (Work::Talk(command), _) => (None, approving.talk(&command).await?),
         (Work::Fail(failure), _) => {
-            approving.session()?;
+            approving.session(Purpose::Command(approving.word()?))?;
             approving.settle(Ran::failed(RequestState::Approved, failure))?
         }
         (work, _) => approving.run_approved(work).await?,
@@ -155,7 +156,7 @@ pub(crate) async fn approve(
 
 /// What the command would have printed.
 pub(super) fn result_of(request: &Request, outcome: Result<&Reply, &Failure>) -> Value {
-    let (word, command) = (Some(request.word), Some(request.word.name()));
+    let (word, command) = (request.word(), Some(request.command.as_str()));
     Value::Object(match outcome {
         Ok(reply) => envelope(None, word, command, reply),
         Err(failure) => error_object(None, word, command, failure),
@@ -163,13 +164,13 @@ pub(super) fn result_of(request: &Request, outcome: Result<&Reply, &Failure>) ->
 }
 
 /// A broker that died in mid-approval may have run the plan, so it is never run again. A read
-/// gave nobody anything, and waits again.
+/// gave nobody anything and an undo is safe to repeat, so those wait again.
 pub(crate) fn close_interrupted(ledger: &Ledger) -> Result<()> {
     let unknown = Failure::outcome_unknown(
         "The broker stopped while it ran this plan, so it may or may not have happened. The owner can tell from `gmail-roles log` and the mailbox.",
     );
     ledger.requests_in(RequestState::Running, "")?.iter().flatten().try_for_each(|request| {
-        let (state, result) = if request.word.is_write() {
+        let (state, result) = if request.word().is_some_and(Word::is_write) {
             (RequestState::Approved, result_of(request, Err(&unknown)))
         } else {
             (RequestState::Pending, Value::Null)

@@ -8,17 +8,20 @@ mod queue;
 mod request;
 mod running;
 
-use gmail_roles_core::command::{ListCommand, MailCommand, Options, TalkCommand};
+use gmail_roles_core::command::{ListCommand, MailCommand, Options, TalkCommand, UndoArgs};
 use gmail_roles_core::plan::Plan;
 use gmail_roles_core::text::printable;
 use gmail_roles_core::{Failure, Result};
+use gmail_roles_engine::Purpose;
+use gmail_roles_google::mcp::StoppedCall;
 use serde::{Deserialize, Serialize};
 
 pub(super) use self::approval::{approve, close_interrupted, deny};
 use self::google::Waiting;
-pub(super) use self::google::{SeenByOwner, run_mail};
+pub(super) use self::google::{AllowedReads, LookUp, SeenByOwner, run_mail, undo};
 pub(super) use self::queue::pending;
 pub(super) use self::request::{request, status};
+use self::running::Approving;
 use super::Caller;
 use crate::ledger::{Ledger, Request};
 
@@ -33,8 +36,22 @@ enum Work {
     Fail(Failure),
     /// A holder's own call, which Google stopped before it had a plan to write.
     Call(Box<MailCommand>, Options),
+    /// A holder's `undo`, which Google stopped.
+    Undo(Box<UndoArgs>),
+    /// One read of a command that the holder must then run again.
+    LookUp(StoppedCall),
     /// Other work, behind one of Google's forms.
     Google(Box<Waiting>),
+}
+
+impl Work {
+    fn purpose(&self, approving: &Approving<'_>) -> Result<Purpose> {
+        match self {
+            Self::Undo(_) => Ok(Purpose::Undo),
+            Self::LookUp(_) => Ok(Purpose::LookUp),
+            _ => approving.word().map(Purpose::Command),
+        }
+    }
 }
 
 /// Another's request answers as one that does not exist.

@@ -5,10 +5,11 @@ use gmail_roles_core::command::{Delegation, Inputs, MailCommand, Options, TalkCo
 use gmail_roles_core::grant::LimitArgs;
 use gmail_roles_core::result::Proposal;
 use gmail_roles_core::{Failure, Reason, Result, no_such_label};
-use gmail_roles_engine::{Purpose, SealedProposal};
+use gmail_roles_engine::{Purpose, SealedProposal, Session};
 use gmail_roles_policy::Grant;
+use serde_json::json;
 
-use super::Work;
+use super::{LookUp, Work};
 use crate::service::Caller;
 use crate::service::agents::{check_text, letter};
 use crate::service::context::Context;
@@ -35,8 +36,21 @@ pub(super) async fn plan_mail(
             "A request can name no file and no standard input. Give text with --body and ids as arguments, or save a draft and request `draft-send`.",
         ));
     }
-    let (asker, word) = (Caller::holder(grant.clone()), command.word());
+    let asker = Caller::holder(grant.clone());
     let session = context.open(&asker, &grant.account, Purpose::LookUp, options)?;
+    let planning = Box::pin(plan(&session, grant, command, arguments));
+    LookUp::new(context, &asker, &session)
+        .run(&json!({"command": arguments.join(" ")}), planning)
+        .await
+}
+
+async fn plan(
+    session: &Session<'_>,
+    grant: &Grant,
+    command: MailCommand,
+    arguments: &[String],
+) -> Result<(Work, SealedProposal)> {
+    let word = command.word();
     let as_typed = |fails| {
         let arguments = arguments.iter().skip(1).cloned().collect();
         SealedProposal::of(word, Proposal::Typed { arguments, fails })

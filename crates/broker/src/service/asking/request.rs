@@ -72,7 +72,7 @@ pub(crate) async fn request(
             || agent.holder.policy.owner_approves(),
         made_at: Timestamp::now(),
         state: RequestState::Pending,
-        word,
+        command: word.to_string(),
         reason,
         result: Value::Null,
     };
@@ -87,7 +87,7 @@ pub(crate) async fn request(
 }
 
 fn receipt(context: &Context<'_>, request: &Request) -> Requested {
-    context.about(Some(&request.id), request.word.name());
+    context.about(Some(&request.id), &request.command);
     Requested { request: request.id.clone(), state: request.state.name(), replayed: false }
 }
 
@@ -156,9 +156,9 @@ pub(crate) async fn status(
         let is_settled = !matches!(request.state, RequestState::Pending | RequestState::Running);
         Ok((request, is_settled))
     };
-    let Request { id, state, result, word, .. } =
+    let Request { id, state, result, command, .. } =
         context.ledger.wait_for(wait, context.stop, look).await?;
-    context.about(Some(&id), word.name());
+    context.about(Some(&id), &command);
     Ok(RequestStatus {
         request: id,
         state: state.name().to_owned(),

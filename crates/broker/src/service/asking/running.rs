@@ -6,7 +6,7 @@ use gmail_roles_core::command::{ListCommand, MailCommand, Options, TalkCommand};
 use gmail_roles_core::grant::FullName;
 use gmail_roles_core::plan::Plan;
 use gmail_roles_core::result::{Committed, MailDone, Outcome, Posted, Reply, WriteResult};
-use gmail_roles_core::{Exit, Failure, LimitKind, Reason, Result};
+use gmail_roles_core::{Exit, Failure, LimitKind, Reason, Result, Word};
 use gmail_roles_engine::{KeyUse, Purpose, Session};
 use gmail_roles_policy::{Grant, GrantState};
 use gmail_roles_storage::OrLog;
@@ -64,12 +64,15 @@ impl Ran {
 }
 
 impl Approving<'_> {
-    pub(super) fn session(&self) -> Result<Session<'_>> {
-        let purpose = Purpose::Command(self.request.word);
+    pub(super) fn word(&self) -> Result<Word> {
+        self.request.word().ok_or_else(|| Failure::internal("The request names no role's command."))
+    }
+
+    pub(super) fn session(&self, purpose: Purpose) -> Result<Session<'_>> {
         self.context.open(self.approver, &self.grant.account, purpose, &Options::default())
     }
 
-    fn take_up(&self) -> Result<()> {
+    pub(super) fn take_up(&self) -> Result<()> {
         if self.held_in.get() == RequestState::Pending {
             let (id, running) = (&self.request.id, RequestState::Running);
             self.context.ledger.amend(|ledger| leave_pending(ledger, id, running, &Value::Null))?;
@@ -127,7 +130,7 @@ impl Approving<'_> {
         done: usize,
     ) -> Result<Ran> {
         let Self { context, request, grant, .. } = self;
-        let approval = session.approval(request.word, context.service.held(grant))?;
+        let approval = session.approval(self.word()?, context.service.held(grant))?;
         if let Some(why) = approval.staleness(plan).await? {
             return Ok(self.gone_stale(why));
         }
@@ -148,7 +151,7 @@ impl Approving<'_> {
     }
 
     pub(super) async fn read(&self, session: &Session<'_>, command: &ListCommand) -> Result<Ran> {
-        let (word, items) = (self.request.word, Collected::default());
+        let (word, items) = (self.word()?, Collected::default());
         let approval = session.approval(word, self.context.service.held(&self.grant))?;
         self.take_up()?;
         let read = approval.read(command, &items).await;
@@ -169,10 +172,10 @@ impl Approving<'_> {
             Ok(MailDone::Write(written)) => Some(written.op.clone()),
             Ok(MailDone::Read(_) | MailDone::DryRun(_)) | Err(_) => None,
         };
-        Ran { done, ..self.judge(outcome.map(|it| items.add_to(it.into(), self.request.word)), op) }
+        Ran { done, ..self.judge(outcome.map(|it| items.add_to(it.into(), command.word())), op) }
     }
 
-    fn judge(&self, outcome: Result<Reply>, op: Option<String>) -> Ran {
+    pub(super) fn judge(&self, outcome: Result<Reply>, op: Option<String>) -> Ran {
         let state = match &outcome {
             Ok(_) => RequestState::Approved,
             Err(failure) => match failure.exit {

@@ -4,13 +4,13 @@
 use std::fmt::Display;
 
 use gmail_roles_cli::output::text::inline;
-use gmail_roles_core::Address;
 use gmail_roles_core::command::is_unset;
 use gmail_roles_core::grant::LimitArgs;
 use gmail_roles_core::result::{
     Attachment, BulkProposal, DraftContent, Heading, MailPreview, MailProposal, Proposal, Reply,
     ShownPlan,
 };
+use gmail_roles_core::{Address, Word};
 use serde_json::Value;
 
 #[derive(Default)]
@@ -71,7 +71,8 @@ impl<'a> PlanText<'a> {
             "warning",
             withheld.then_some("your grant may not read its mail, so that is left out"),
         );
-        let for_good = if command.deletes_for_good() { "; nothing can undo it" } else { "" };
+        let is_for_good = command.parse().is_ok_and(Word::deletes_for_good);
+        let for_good = if is_for_good { "; nothing can undo it" } else { "" };
         text.add("in all", [format!("{command}{}{for_good}", text.reach)]);
         text
     }

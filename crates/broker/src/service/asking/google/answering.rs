@@ -5,7 +5,7 @@ use std::cell::Cell;
 
 use gmail_roles_core::result::Reply;
 use gmail_roles_core::{Failure, Form, LimitKind, Reason, Result};
-use gmail_roles_engine::{HeldUp, KeyUse, Session};
+use gmail_roles_engine::{HeldUp, KeyUse, SealedProposal, Session};
 use gmail_roles_google::mcp::{KeptReplies, Question};
 
 use super::seen::new_form;
@@ -58,7 +58,7 @@ impl Approving<'_> {
     /// `caller` is the one who is told what came of it.
     async fn run(&self, mut job: Job, caller: &Caller) -> Result<Done> {
         let pending = |failure| Ran::failed(RequestState::Pending, failure);
-        let session = match self.session() {
+        let session = match job.work.purpose(self).and_then(|purpose| self.session(purpose)) {
             Ok(session) => session,
             Err(failure) => return self.settle(pending(failure)),
         };
@@ -81,14 +81,19 @@ impl Approving<'_> {
             let form =
                 Some(held_up.question.form.clone()).filter(|_| matches!(caller, Caller::Owner));
             job.work = job.work.going_on_after(failure);
-            self.wait(&session, held_up, job, &ran).await?;
+            let HeldUp { question, kept, unfinished, .. } = held_up;
+            let mut proposal = None;
+            if let Some((plan, key)) = unfinished {
+                proposal = shown(&session, self.word()?, &plan).await;
+                (job.work, job.key) = (Work::Write(Box::new(plan)), key);
+            }
+            self.wait(question, kept, proposal, job, &ran)?;
             let explain = |failure| self.asks_more(failure, form.as_ref());
             let reply = ran.outcome.map_err(explain)?;
             return Ok((ran.op, Reply { shortfall: reply.shortfall.map(explain), ..reply }));
         } else if let Some(question) = asked.filter(|_| ran.state == RequestState::Pending) {
             // What the owner has allowed is not asked again after an outage.
-            let held_up = HeldUp { question, kept: session.kept_replies(), unfinished: None };
-            self.wait(&session, held_up, job, &ran).await?;
+            self.wait(question, session.kept_replies(), None, job, &ran)?;
             return ran.outcome.map(|reply| (ran.op, reply));
         }
         self.settle(ran)
@@ -109,32 +114,28 @@ impl Approving<'_> {
             Work::Write(plan) => self.write(session, plan, job.key.clone(), job.done).await,
             Work::Read(command) => self.read(session, command).await,
             Work::Call(command, options) => Ok(self.call(session, command, options).await),
+            Work::Undo(args) => self.undo(session, args, job.done).await,
+            Work::LookUp(call) => self.look_up(session, call).await,
             Work::Talk(_) | Work::Fail(_) | Work::Google(_) => {
                 Err(Failure::internal("The request holds no work for Gmail."))
             }
         }
     }
 
-    async fn wait(
+    fn wait(
         &self,
-        session: &Session<'_>,
-        held_up: HeldUp,
+        question: Question,
+        kept: KeptReplies,
+        proposal: Option<SealedProposal>,
         job: Job,
         ran: &Ran,
     ) -> Result<()> {
-        let (HeldUp { question, kept, unfinished }, request) = (held_up, &self.request);
-        let (work, key, proposal) = match unfinished {
-            Some((plan, key)) => {
-                let proposal = shown(session, request.word, &plan).await;
-                (Work::Write(Box::new(plan)), key, proposal)
-            }
-            None => (job.work, job.key, None),
-        };
+        let (Job { work, key, done, .. }, request) = (job, &self.request);
         let payer = match self.approver {
             Caller::Owner => None,
             Caller::Holder(grant) => Some(grant.id.clone()),
         };
-        let waiting = Waiting { question, kept, work, key, payer, done: ran.done.max(job.done) };
+        let waiting = Waiting { question, kept, work, key, payer, done: ran.done.max(done) };
         let so_far = ran
             .outcome
             .as_ref()

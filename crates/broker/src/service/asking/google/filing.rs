@@ -1,130 +1,107 @@
-//! A holder's mail command, and the request that it becomes if Google asks for approval.
+//! Leaving a holder's call for the owner, as a request.
 
-use gmail_roles_core::command::{ListCommand, MailCommand, Options, is_unset};
-use gmail_roles_core::result::{MailResult, Outcome, Proposal, failure_of};
-use gmail_roles_core::{Failure, Result, Route, Word};
-use gmail_roles_engine::{HeldUp, Purpose, SealedProposal};
-use gmail_roles_google::mcp::unanswered;
+use gmail_roles_core::command::is_unset;
+use gmail_roles_core::result::Proposal;
+use gmail_roles_core::{Failure, Result};
+use gmail_roles_engine::SealedProposal;
 use gmail_roles_storage::{OrLog, digest, random_hex};
 use jiff::Timestamp;
+use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{Waiting, Work, shown, waiting_as};
+use super::{Waiting, Work};
 use crate::ledger::{Ledger, Request, RequestState};
-use crate::service::Caller;
 use crate::service::asking::request::check_room;
 use crate::service::caller::Agent;
 use crate::service::context::Context;
 
 const REASON: &str = "Google wants your approval for this call.";
 
-pub(crate) async fn run_mail(
-    context: &Context<'_>,
-    agent: &Agent,
-    mut command: MailCommand,
-    options: Options,
-) -> Result<Outcome<MailResult>> {
-    let (grant, word) = (&agent.acting, command.word());
-    let session = context.open(
-        &Caller::holder(grant.clone()),
-        &grant.account,
-        Purpose::Command(word),
-        &options,
-    )?;
-    // A request's result can hold no files.
-    if session.route() == Route::Rest || word == Word::Export {
-        return session.run(&command, &options, context.sink).await;
-    }
-    let Options { dry_run, idempotency_key, .. } = options.clone();
-    let call = json!([agent.holder.id, grant.id, command, dry_run, idempotency_key]);
-    let prefix = format!("req-{:.16}", digest(call.to_string().as_bytes()));
-    let twin = context.ledger.with(|ledger| open_twin(ledger, &prefix))?;
-    // Were it let through now, the owner's approval would make it a second time.
-    if let Some(id) = twin.as_ref().filter(|_| word.is_write() && !dry_run) {
-        return Err(waiting_as(id, unanswered()));
+pub(super) struct Filing<'a> {
+    context: &'a Context<'a>,
+    agent: &'a Agent,
+    /// How the id of each request for the same call starts.
+    prefix: String,
+}
+
+impl<'a> Filing<'a> {
+    /// `call` is an array of all that tells this call from the agent's others.
+    pub(super) fn of(context: &'a Context<'a>, agent: &'a Agent, call: &Value) -> Self {
+        let grants = [json!(agent.holder.id), json!(agent.acting.id)];
+        let call: Value =
+            grants.iter().chain(call.as_array().into_iter().flatten()).cloned().collect();
+        Self { context, agent, prefix: format!("req-{:.16}", digest(call.to_string().as_bytes())) }
     }
 
-    let outcome = session.run(&command, &options, context.sink).await;
-    let Some(HeldUp { question, kept, unfinished }) = session.held_up(failure_of(&outcome)) else {
-        if let (Some(id), Ok(_)) = (twin, &outcome) {
-            let (from, to) = (RequestState::Pending, RequestState::Expired);
-            let ended =
-                context.ledger.amend(|ledger| ledger.move_request(&id, from, to, &Value::Null));
-            ended.or_log("end a request that Google no longer asks about");
-        }
-        return outcome;
-    };
-    if let MailCommand::List(ListCommand::Changes(args)) = &mut command {
-        args.wait = None;
+    /// The request that the same call has made, if it still waits.
+    pub(super) fn twin(&self) -> Result<Option<String>> {
+        self.context.ledger.with(|ledger| self.twin_in(ledger))
     }
-    let as_typed = SealedProposal::of(
-        word,
-        Proposal::Typed { arguments: arguments(&json!(command)), fails: None },
+
+    fn twin_in(&self, ledger: &Ledger) -> Result<Option<String>> {
+        let last = ledger.open_or_approved(&self.prefix)?;
+        Ok(last.filter(|it| it.state != RequestState::Approved).map(|request| request.id))
+    }
+
+    /// Ends a request that Google no longer asks about.
+    pub(super) fn withdraw(&self, id: &str) {
+        let (from, to) = (RequestState::Pending, RequestState::Expired);
+        let ended = self.context.ledger.amend(|it| it.move_request(id, from, to, &Value::Null));
+        ended.or_log("end a request that Google no longer asks about");
+    }
+
+    pub(super) fn as_typed(&self, options: &impl Serialize) -> SealedProposal {
+        let proposal = Proposal::Typed { arguments: arguments(&json!(options)), fails: None };
+        SealedProposal::of(self.context.command, proposal)
+    }
+
+    /// Returns what adds the request to the call's failure: `tell`, if it could be filed.
+    pub(super) fn file(
+        &self,
+        proposal: &SealedProposal,
+        waiting: Waiting,
+        tell: fn(&str, Failure) -> Failure,
+    ) -> impl Fn(Failure) -> Failure + use<> {
+        let filed = self.add_request(proposal, waiting);
+        move |failure| match &filed {
+            Ok(id) => tell(id, failure),
+            Err(cause) => failure.and(&format!("It could not be left for the owner. {cause}")),
+        }
+    }
+
+    fn add_request(&self, proposal: &SealedProposal, waiting: Waiting) -> Result<String> {
+        let Agent { holder, acting } = self.agent;
+        let request = Request {
+            id: format!("{}{}", self.prefix, random_hex(4)?),
+            grant: acting.id.clone(),
+            asker: holder.id.clone(),
+            lineage: acting.lineage.clone(),
+            asker_lineage: holder.lineage.clone(),
+            owner_only: true,
+            made_at: Timestamp::now(),
+            state: RequestState::Pending,
+            command: self.context.command.to_owned(),
+            reason: REASON.to_owned(),
+            result: Value::Null,
+        };
+        self.context.ledger.amend(|ledger| {
+            ledger.live_grant(&acting.id)?;
+            if let Some(id) = self.twin_in(ledger)? {
+                return Ok(id);
+            }
+            check_room(ledger, self.agent)?;
+            ledger.add_request(&request, proposal, &Work::Google(Box::new(waiting)))?;
+            Ok(request.id)
+        })
+    }
+}
+
+pub(super) fn waiting_as(id: &str, failure: Failure) -> Failure {
+    let next = format!(
+        "It waits for the owner as {id}, and then runs by itself: `request-status {id} --wait 600` gives its \
+         result. Do not work round this."
     );
-    let (work, key, proposal) = match unfinished {
-        Some((plan, key)) => {
-            let proposal = shown(&session, word, &plan).await.unwrap_or(as_typed);
-            (Work::Write(Box::new(plan)), key, proposal)
-        }
-        None => (
-            Work::Call(
-                Box::new(command),
-                Options { dry_run, idempotency_key, ..Options::default() },
-            )
-            .going_on_after(failure_of(&outcome)),
-            None,
-            as_typed,
-        ),
-    };
-    let done = outcome.as_ref().map_or(0, |it| it.result.done.messages_changed());
-    let waiting = Waiting { question, kept, work, key, payer: Some(grant.id.clone()), done };
-    let filed = file(context, agent, word, &prefix, &proposal, waiting);
-    let explain = |failure: Failure| match &filed {
-        Ok(id) => waiting_as(id, failure),
-        Err(cause) => failure.and(&format!("It could not be left for the owner. {cause}")),
-    };
-    outcome.map(|it| Outcome { shortfall: it.shortfall.map(explain), ..it }).map_err(explain)
-}
-
-/// The request that the same call has made, if it still waits.
-fn open_twin(ledger: &Ledger, prefix: &str) -> Result<Option<String>> {
-    let open = ledger.open_or_approved(prefix)?.filter(|it| it.state != RequestState::Approved);
-    Ok(open.map(|request| request.id))
-}
-
-/// Returns the request's id.
-fn file(
-    context: &Context<'_>,
-    agent: &Agent,
-    word: Word,
-    prefix: &str,
-    proposal: &SealedProposal,
-    waiting: Waiting,
-) -> Result<String> {
-    let Agent { holder, acting } = agent;
-    let request = Request {
-        id: format!("{prefix}{}", random_hex(4)?),
-        grant: acting.id.clone(),
-        asker: holder.id.clone(),
-        lineage: acting.lineage.clone(),
-        asker_lineage: holder.lineage.clone(),
-        owner_only: true,
-        made_at: Timestamp::now(),
-        state: RequestState::Pending,
-        word,
-        reason: REASON.to_owned(),
-        result: Value::Null,
-    };
-    context.ledger.amend(|ledger| {
-        ledger.live_grant(&acting.id)?;
-        if let Some(id) = open_twin(ledger, prefix)? {
-            return Ok(id);
-        }
-        check_room(ledger, agent)?;
-        ledger
-            .add_request(&request, proposal, &Work::Google(Box::new(waiting)))
-            .map(|()| request.id)
-    })
+    failure.and(&next).waiting_in(id)
 }
 
 /// The options that are set, as `name=value`, for the owner to read. A file is given by its name.

@@ -3,7 +3,10 @@
 
 mod answering;
 mod filing;
+mod look_up;
+mod mail;
 mod seen;
+mod undo;
 
 use gmail_roles_core::command::{ListCommand, MailCommand};
 use gmail_roles_core::plan::Plan;
@@ -12,8 +15,10 @@ use gmail_roles_engine::{KeyUse, SealedProposal, Session};
 use gmail_roles_google::mcp::{KeptReplies, Question};
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::filing::run_mail;
+pub(in crate::service) use self::look_up::{AllowedReads, LookUp};
+pub(crate) use self::mail::run_mail;
 pub(in crate::service) use self::seen::SeenByOwner;
+pub(crate) use self::undo::undo;
 use super::Work;
 
 /// Requests store it, so its JSON may only be added to.
@@ -44,7 +49,12 @@ impl Work {
                 MailCommand::List(command) => Some(command),
                 MailCommand::Modify(_) | MailCommand::Send(_) | MailCommand::Delete(_) => None,
             },
-            Self::Write(_) | Self::Talk(_) | Self::Fail(_) | Self::Google(_) => None,
+            Self::Write(_)
+            | Self::Talk(_)
+            | Self::Fail(_)
+            | Self::Undo(_)
+            | Self::LookUp(_)
+            | Self::Google(_) => None,
         };
         if let Some(ListCommand::Changes(args)) = read
             && let Some(cursor) = failure.and_then(|it| it.details.printed.get("cursor")?.as_str())
@@ -58,12 +68,4 @@ impl Work {
 /// What the owner is shown of a plan. `None` if that would take a call to Google, which has stopped.
 async fn shown(session: &Session<'_>, word: Word, plan: &Plan) -> Option<SealedProposal> {
     session.propose(word, plan).await.ok()
-}
-
-fn waiting_as(id: &str, failure: Failure) -> Failure {
-    let next = format!(
-        "It waits for the owner as {id}, and then runs by itself: `request-status {id} --wait 600` gives its \
-         result. Do not work round this."
-    );
-    failure.and(&next).waiting_in(id)
 }
