@@ -20,6 +20,6 @@ mod stop;
 pub use connection::{CallError, Connection, Link, Repeat, Watch};
 pub use history::{Event, HistoryPage};
 pub use model::{DraftPage, DraftRef, IdPage, LabelTotals, Message, MessageRef, Profile, SendAs};
-pub use reads::{Depth, PAGE_SIZE, Reads, RestOfThread, Scope, Search};
+pub use reads::{Depth, IN_FLIGHT, PAGE_SIZE, Reads, RestOfThread, Scope, Search};
 pub use route::Writes;
 pub use stop::Stop;

@@ -8,6 +8,9 @@ use crate::{DraftPage, HistoryPage, IdPage, LabelTotals, Message, Profile, SendA
 /// The most ids or records that Gmail returns at once.
 pub const PAGE_SIZE: usize = 500;
 
+/// The most requests that Gmail is known to take at once for a mailbox.
+pub const IN_FLIGHT: usize = 20;
+
 /// `None` always means that Gmail has no such thing.
 #[async_trait(?Send)]
 pub trait Reads {

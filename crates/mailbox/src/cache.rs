@@ -12,10 +12,11 @@ use gmail_roles_core::command::ChangeKind;
 use gmail_roles_core::{LabelId, MessageId, Role};
 use gmail_roles_storage::{OrLog, create_private, digest, remove_if_there};
 use rusqlite::{
-    Connection, ErrorCode, OptionalExtension, Transaction, TransactionBehavior, params,
+    Connection, ErrorCode, OptionalExtension, Params, Transaction, TransactionBehavior, params,
 };
+use serde::de::DeserializeOwned;
 
-use crate::{Depth, Event, Message};
+use crate::{Depth, Event, KeptList, Message};
 
 const BOOT_ID: &str = "/proc/sys/kernel/random/boot_id";
 const FORMAT_VERSION: u32 = 2;
@@ -83,23 +84,43 @@ impl Cache {
     }
 
     pub(crate) fn get(&self, id: &MessageId, depth: Depth) -> Option<Hit> {
-        let sql = "SELECT labels, digest, content FROM messages WHERE id = ? AND depth >= ?";
-        let row = self.attempt(|db| {
-            let columns =
-                |row: &rusqlite::Row<'_>| <(Option<String>, String, Vec<u8>)>::try_from(row);
-            db.prepare_cached(sql)?.query_row(params![id.as_str(), depth as u8], columns).optional()
-        });
-        let (labels, stored_digest, content) = row.flatten()?;
-        let intact = (digest(&content) == stored_digest)
-            .then(|| serde_json::from_slice::<Message>(&content).ok());
-        let Some(mut message) = intact.flatten() else {
-            self.remove(id);
-            return None;
-        };
+        let (labels, mut message) = self.entry::<Message>(id.as_str(), depth)?;
         let labels = labels.and_then(|text| parse_labels(&text));
         let labels_known = labels.is_some();
         message.label_ids = labels.unwrap_or_default();
         Some(Hit { message, labels_known })
+    }
+
+    pub(crate) fn list(&self, label: &LabelId) -> Option<KeptList> {
+        self.entry(&key_of_list(label), Depth::Labels).map(|(_, list)| list)
+    }
+
+    /// With the text of its labels.
+    fn entry<T: DeserializeOwned>(&self, key: &str, depth: Depth) -> Option<(Option<String>, T)> {
+        let sql = "SELECT labels, digest, content FROM messages WHERE id = ? AND depth >= ?";
+        let row = self.attempt(|db| {
+            let columns =
+                |row: &rusqlite::Row<'_>| <(Option<String>, String, Vec<u8>)>::try_from(row);
+            db.prepare_cached(sql)?.query_row(params![key, depth as u8], columns).optional()
+        });
+        let (labels, stored_digest, content) = row.flatten()?;
+        let intact =
+            (digest(&content) == stored_digest).then(|| serde_json::from_slice(&content).ok());
+        let entry = intact.flatten();
+        if entry.is_none() {
+            self.remove(key);
+        }
+        Some((labels, entry?))
+    }
+
+    pub(crate) fn put_list(&self, label: &LabelId, list: &KeptList) {
+        let (key, sql) = (key_of_list(label), "REPLACE INTO messages VALUES (?, NULL, 0, ?, ?)");
+        match serde_json::to_vec(list) {
+            Ok(content) if content.len() <= MAX_ENTRY_BYTES => {
+                self.store(sql, params![key, digest(&content), content]);
+            }
+            Ok(_) | Err(_) => self.remove(&key),
+        }
     }
 
     /// `as_of` is the cursor as it stood before the message was fetched. If it has moved since, a
@@ -115,14 +136,18 @@ impl Cache {
         let labels = label_text(&message.label_ids);
         let values =
             params![message.id.as_str(), labels, as_of, depth as u8, digest(&content), content];
+        self.store(sql, values);
+    }
+
+    fn store(&self, sql: &str, values: impl Params) {
         self.attempt(|db| db.prepare_cached(sql)?.execute(values));
         if self.puts.replace(self.puts.get() + 1).is_multiple_of(PUTS_BETWEEN_TRIMS) {
             self.attempt(|db| trim(db, self.max_bytes));
         }
     }
 
-    pub(crate) fn remove(&self, id: &MessageId) {
-        self.attempt(|db| db.execute("DELETE FROM messages WHERE id = ?", [id.as_str()]));
+    pub(crate) fn remove(&self, key: &str) {
+        self.attempt(|db| db.execute("DELETE FROM messages WHERE id = ?", [key]));
     }
 
     /// Starts again from `now`, with no labels known, unless another process has meanwhile moved
@@ -171,6 +196,11 @@ impl Cache {
     fn attempt<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Option<T> {
         work(&self.db).inspect_err(|error| discard_if_damaged(&self.path, error)).ok()
     }
+}
+
+/// Lists lie among the messages, and make room like them. No message's id has a colon.
+fn key_of_list(label: &LabelId) -> String {
+    format!("list:{label}")
 }
 
 fn connect(path: &Path, wait_for_disk: bool) -> rusqlite::Result<Connection> {

@@ -24,7 +24,7 @@ pub async fn history_within(view: &dyn View, since: u64, pages: usize) -> Result
     let mut by_message: HashMap<_, Vec<_>> = HashMap::new();
     let mut token = None;
     for _ in 0..pages {
-        let Some(page) = view.history(since, token.as_deref()).await? else { break };
+        let Some(page) = view.history(since, token.as_deref(), &|_| true).await? else { break };
         for event in page.events {
             by_message.entry(event.id.clone()).or_default().push(event);
         }
@@ -56,7 +56,7 @@ impl History {
         self.latest = later.latest;
     }
 
-    /// Every event, in no order.
+    /// Every event. Only those of one message are in order.
     pub fn events(&self) -> impl Iterator<Item = &Event> {
         self.by_message.values().flatten()
     }

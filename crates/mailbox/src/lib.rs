@@ -5,11 +5,14 @@
 
 mod cache;
 mod history;
+mod kept_lists;
+mod label_list;
 mod labels;
 mod mailbox;
 mod probe;
 mod query;
 mod row;
+mod scan;
 mod view;
 
 pub use gmail_roles_google::{
@@ -17,11 +20,14 @@ pub use gmail_roles_google::{
     RestOfThread, Scope, Search, SendAs,
 };
 pub use history::{History, history_since, history_within};
+pub use kept_lists::KeptList;
+pub use label_list::LabelList;
 pub use labels::{LabelNames, Labels, resolve_label, resolve_labels};
 pub use mailbox::Mailbox;
-pub use probe::{Scan, probe};
-pub use query::{bulk_search, check_values, search};
+pub use probe::probe;
+pub use query::{bulk_search, check_values, search, with_terms};
 pub use row::{Room, attachment_row, row, row_within};
+pub use scan::{Distinct, Scan, Sweep, between};
 pub use view::{
     View, all_ids, fill_page, no_such_draft, no_such_message, side_by_side, with_bodies,
 };

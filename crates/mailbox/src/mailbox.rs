@@ -12,12 +12,13 @@ use gmail_roles_core::{
 };
 use gmail_roles_google::{Connection, Profile, Reads};
 use gmail_roles_storage::OrLog;
-use tokio::sync::OnceCell;
+use tokio::sync::{Mutex, OnceCell};
 
 use crate::cache::Cache;
+use crate::kept_lists::Followed;
 use crate::{
-    Depth, DraftRef, HistoryPage, IdPage, LabelNames, Labels, Message, RestOfThread, Search,
-    SendAs, View, fill_page, side_by_side,
+    Depth, Distinct, DraftRef, Event, HistoryPage, IdPage, LabelNames, Labels, Message,
+    RestOfThread, Search, SendAs, Sweep, View, fill_page, side_by_side,
 };
 
 /// Beyond this, fetching labels again is quicker than following history.
@@ -35,7 +36,8 @@ pub struct Mailbox {
 
 /// What a command asks for once.
 #[derive(Default)]
-struct Learnt {
+pub(crate) struct Learnt {
+    pub(crate) followed: Mutex<Followed>,
     labels: OnceCell<Result<Rc<Labels>>>,
     profile: OnceCell<Result<Profile>>,
     cache_is_current: OnceCell<bool>,
@@ -74,7 +76,11 @@ impl Mailbox {
         self.gmail.rest_of_thread(id).await
     }
 
-    fn learnt(&self) -> Rc<Learnt> {
+    pub(crate) fn cache(&self) -> Option<&Cache> {
+        self.cache.as_ref()
+    }
+
+    pub(crate) fn learnt(&self) -> Rc<Learnt> {
         self.learnt.borrow().clone()
     }
 
@@ -85,7 +91,9 @@ impl Mailbox {
             if let Some(since) = cursor {
                 let (mut events, mut token) = (Vec::new(), None);
                 for _ in 0..MAX_HISTORY_PAGES {
-                    let Some(page) = self.history(since, token.as_deref()).await? else { break };
+                    let Some(page) = self.gmail.history(since, token.as_deref()).await? else {
+                        break;
+                    };
                     events.extend(page.events);
                     token = page.next;
                     if token.is_none() {
@@ -124,7 +132,7 @@ impl Mailbox {
         tokio::task::yield_now().await;
         match (cache, &message) {
             (Some((cache, as_of)), Some(message)) => cache.put(message, depth, as_of),
-            (Some((cache, _)), None) => cache.remove(id),
+            (Some((cache, _)), None) => cache.remove(id.as_str()),
             (None, _) => {}
         }
         Ok(message)
@@ -208,6 +216,14 @@ impl View for Mailbox {
         self.gmail.known_count(search).await
     }
 
+    async fn count(&self, search: &Search) -> Result<usize> {
+        let (mut sweep, mut matches) = (Sweep::new(search.clone()), Distinct::default());
+        while let Some(found) = sweep.next_round(self).await? {
+            matches.add(&found);
+        }
+        Ok(matches.count())
+    }
+
     async fn activity(&self) -> Result<String> {
         self.gmail.activity().await
     }
@@ -274,8 +290,15 @@ impl View for Mailbox {
         self.gmail.draft(id, depth).await
     }
 
-    async fn history(&self, since: u64, page: Option<&str>) -> Result<Option<HistoryPage>> {
-        self.gmail.history(since, page).await
+    async fn history(
+        &self,
+        since: u64,
+        page: Option<&str>,
+        wanted: &dyn for<'e> Fn(&'e Event) -> bool,
+    ) -> Result<Option<HistoryPage>> {
+        let mut page = self.gmail.history(since, page).await?;
+        page.iter_mut().for_each(|page| page.events.retain(wanted));
+        Ok(page)
     }
 
     fn refresh(&self) {

@@ -8,42 +8,10 @@ use gmail_roles_core::plan::Target;
 use gmail_roles_core::{LabelId, MessageId, Result, Route};
 use gmail_roles_google::rest::price;
 
-use crate::{Depth, MessageRef, PAGE_SIZE, Search, View, side_by_side};
+use crate::{Depth, MessageRef, Search, Sweep, View, side_by_side};
 
 /// Gets take one round trip and may be cached, so they win unless lists save this much.
 const WORTHWHILE_SAVING: usize = 60;
-
-/// A search, read page by page for as long as it is worth it.
-pub struct Scan {
-    search: Search,
-    next: Option<String>,
-    pages: usize,
-}
-
-impl Scan {
-    pub fn new(search: Search) -> Self {
-        Self { search, next: None, pages: 0 }
-    }
-
-    pub fn is_complete(&self) -> bool {
-        self.pages > 0 && self.next.is_none()
-    }
-
-    pub fn units_spent(&self) -> usize {
-        self.pages * price::ID_PAGE as usize
-    }
-
-    /// `None` after the last page.
-    pub async fn next_page(&mut self, view: &dyn View) -> Result<Option<Vec<MessageRef>>> {
-        if self.is_complete() {
-            return Ok(None);
-        }
-        let page = view.ids(&self.search, self.next.as_deref(), PAGE_SIZE).await?;
-        self.next = page.next;
-        self.pages += 1;
-        Ok(Some(page.ids))
-    }
-}
 
 /// Which of the wanted messages a search holds, as far as it was read.
 struct Sighting {
@@ -65,15 +33,15 @@ fn key(id: &MessageId) -> String {
 }
 
 async fn look(view: &dyn View, search: Search, wanted: &HashSet<String>) -> Result<Sighting> {
-    let (mut scan, mut found) = (Scan::new(search), HashMap::new());
+    let (mut sweep, mut found) = (Sweep::new(search), HashMap::new());
     // Stops once the pages have cost what gets for the rest would.
-    while scan.units_spent() < (wanted.len() - found.len()) * price::MESSAGE as usize {
-        let Some(page) = scan.next_page(view).await? else { break };
+    while sweep.spent() < price::with_waits(wanted.len() - found.len(), price::MESSAGE) {
+        let Some(page) = sweep.next_round(view).await? else { break };
         found.extend(
             page.into_iter().map(|it| (key(&it.id), it)).filter(|(key, _)| wanted.contains(key)),
         );
     }
-    Ok(Sighting { found, complete: scan.is_complete() })
+    Ok(Sighting { found, complete: sweep.is_complete() })
 }
 
 /// Returns those of `ids` that exist, each with those of `labels` that it has. `within` is a search

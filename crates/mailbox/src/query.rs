@@ -72,6 +72,15 @@ pub async fn bulk_search(
     Ok((search(view, query, filters).await?, max))
 }
 
+/// The matches that also meet these terms. They come first, out of reach of an open quote or bracket.
+/// `None` if the query starts with an operator, which would take them as its left side.
+pub fn with_terms(search: &Search, more: &str) -> Option<Search> {
+    let first = terms(search.query.trim()).first().map(|term| term.to_uppercase());
+    let is_safe = !matches!(first.as_deref(), Some("OR" | "AND" | "AROUND" | "|"));
+    let query = format!("{more} {}", search.query).trim_end().to_owned();
+    is_safe.then(|| Search { query, ..search.clone() })
+}
+
 fn names_a_bin(query: &str) -> bool {
     terms(&query.to_lowercase()).iter().any(|term| {
         let place = term

@@ -9,8 +9,8 @@ use gmail_roles_core::{Blob, DraftId, Failure, Label, MessageId, Result, Route, 
 use gmail_roles_google::Profile;
 
 use crate::{
-    Depth, DraftRef, HistoryPage, IdPage, LabelNames, Message, MessageRef, PAGE_SIZE, Search,
-    SendAs,
+    Depth, DraftRef, Event, HistoryPage, IdPage, LabelNames, Message, MessageRef, PAGE_SIZE,
+    Search, SendAs,
 };
 
 /// Twice the requests in flight, so that one slow reply leaves none of them idle.
@@ -44,10 +44,13 @@ pub trait View {
     /// The number of matches, where it is known without searching.
     async fn known_count(&self, search: &Search) -> Result<Option<usize>>;
 
+    /// By listing them, since Gmail's own estimate can be off by a hundredfold.
+    async fn count(&self, search: &Search) -> Result<usize>;
+
     /// A digest that is likely to change when mail arrives, and that tells nothing else.
     async fn activity(&self) -> Result<String>;
 
-    /// One page from Gmail, which may be short or empty. Its token is not for users' eyes.
+    /// One page, which may be of any length and repeat earlier matches. Its token is not for users' eyes.
     async fn ids(&self, search: &Search, page: Option<&str>, max: usize) -> Result<IdPage>;
 
     /// `max` matches, or all that are left, with a token for users.
@@ -72,8 +75,13 @@ pub trait View {
 
     async fn draft(&self, id: &DraftId, depth: Depth) -> Result<Option<Message>>;
 
-    /// `None` when Gmail has forgotten that point.
-    async fn history(&self, since: u64, page: Option<&str>) -> Result<Option<HistoryPage>>;
+    /// With only the wanted events. `None` when Gmail has forgotten that point.
+    async fn history(
+        &self,
+        since: u64,
+        page: Option<&str>,
+        wanted: &dyn for<'e> Fn(&'e Event) -> bool,
+    ) -> Result<Option<HistoryPage>>;
 
     /// Forgets what this command has learnt, for one that waits.
     fn refresh(&self);

@@ -72,10 +72,10 @@ async fn since(
 ) -> Result<(Vec<Event>, bool)> {
     let (mut events, mut token) = (Vec::new(), None);
     loop {
-        let Some(page) = view.history(*cursor, token.as_deref()).await? else {
+        let Some(page) = view.history(*cursor, token.as_deref(), &wanted).await? else {
             return Err(expired(view).await?);
         };
-        events.extend(page.events.into_iter().filter(&wanted));
+        events.extend(page.events);
         token = page.next;
         let end = match (&token, page.last_record) {
             (None, _) => page.latest,

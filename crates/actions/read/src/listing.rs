@@ -12,8 +12,8 @@ use gmail_roles_core::{Address, Failure, LabelId, Reason, Result, Route};
 use gmail_roles_engine::Output;
 use gmail_roles_google::rest::price;
 use gmail_roles_mailbox::{
-    Depth, IdPage, LabelNames, Message, MessageRef, PAGE_SIZE, Room, Scan, Search, View, row,
-    search, side_by_side,
+    Depth, IdPage, LabelNames, Message, MessageRef, PAGE_SIZE, Room, Search, View, row, search,
+    side_by_side,
 };
 
 use crate::gaps::Gaps;
@@ -89,7 +89,7 @@ async fn find(args: &ListArgs, search: &Search, view: &dyn View) -> Result<IdPag
             );
             return Err(Failure::new(Reason::TooMany, message).with("matched", ()));
         }
-        let matched = count_matches(search, view).await?;
+        let matched = view.count(search).await?;
         let units = matched * if args.threads { price::THREAD } else { price::MESSAGE } as usize;
         let minutes = units.div_ceil(price::UNITS_PER_MINUTE as usize);
         let message = format!(
@@ -160,20 +160,9 @@ pub(crate) async fn count(query: &Query, view: &dyn View) -> Result<Outcome<Read
     let search = search(view, query.query.as_deref(), &query.filters).await?;
     let count = match view.known_count(&search).await? {
         Some(count) => count,
-        None => count_matches(&search, view).await?,
+        None => view.count(&search).await?,
     };
     Ok(with_match(ReadSummary::Count(Count { count }).into(), &search))
-}
-
-/// Gmail's own estimate can be off by a hundredfold.
-async fn count_matches(search: &Search, view: &dyn View) -> Result<usize> {
-    let (mut scan, mut previous, mut count) = (Scan::new(search.clone()), HashSet::new(), 0);
-    while let Some(page) = scan.next_page(view).await? {
-        let page: HashSet<_> = page.into_iter().map(|found| found.id).collect();
-        count += page.difference(&previous).count();
-        previous = page;
-    }
-    Ok(count)
 }
 
 pub(crate) async fn drafts(

@@ -146,8 +146,8 @@ async fn members(
     mailbox_size: usize,
     view: &dyn View,
 ) -> Result<Vec<MessageRef>> {
-    let list_price = (mailbox_size / PAGE_SIZE + 1) * price::ID_PAGE as usize;
-    if view.route() == Route::Rest && list_price < threads.len() * price::THREAD as usize {
+    let list_price = (mailbox_size / PAGE_SIZE + 1) * price::with_waits(1, price::ID_PAGE);
+    if view.route() == Route::Rest && list_price < price::with_waits(threads.len(), price::THREAD) {
         let mut all = all_ids(view, &Search::everything()).await?;
         all.retain(|found| threads.contains(&found.thread_id));
         return Ok(all);

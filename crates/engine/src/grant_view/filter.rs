@@ -11,11 +11,13 @@ use gmail_roles_mailbox::{DraftRef, Event, Mailbox, Message, MessageRef, Scope, 
 use gmail_roles_policy::{ThreadRule, Visibility};
 
 use super::mail_by_grants::DraftIds;
+use super::shortcut::Shortcut;
 use super::threads::ThreadJudge;
 use crate::HeldGrant;
 
 pub(super) struct Filter {
-    whole: Rc<Mailbox>,
+    pub(super) whole: Rc<Mailbox>,
+    pub(super) shortcut: Shortcut,
     held: HeldGrant,
     visibility: Rc<Visibility>,
     authored: OnceCell<Result<HashSet<String>>>,
@@ -41,6 +43,7 @@ impl Filter {
     pub(super) fn new(whole: Rc<Mailbox>, held: HeldGrant, visibility: Rc<Visibility>) -> Self {
         Self {
             whole,
+            shortcut: Shortcut::default(),
             held,
             visibility,
             authored: OnceCell::new(),
@@ -60,6 +63,14 @@ impl Filter {
         authored.as_ref().map_err(Clone::clone)
     }
 
+    /// The messages that it sees wherever they are: its sent mail, and its drafts.
+    pub(super) async fn own_messages(&self) -> Result<Vec<MessageId>> {
+        let drafts = self.drafts().await?.own.iter().filter(|(_, is_own)| **is_own);
+        // The others are the ids of drafts.
+        let sent = self.authored()?.iter().filter(|id| id.bytes().all(|it| it.is_ascii_hexdigit()));
+        Ok(drafts.map(|(id, _)| id.clone()).chain(sent.flat_map(|id| id.parse())).collect())
+    }
+
     async fn drafts(&self) -> Result<&Drafts> {
         let fetch = async || {
             let all = self.whole.drafts().await?;
@@ -72,12 +83,19 @@ impl Filter {
     }
 
     /// `None` for a grant without limits on labels.
-    async fn judge(&self) -> Result<Option<&ThreadJudge>> {
+    pub(super) async fn judge(&self) -> Result<Option<&ThreadJudge>> {
         if !self.visibility.hides_threads() {
             return Ok(None);
         }
         let make = async || {
-            let rule = self.current_rule(&self.whole.labels().await?.0)?;
+            let as_of = async {
+                match self.whole.route() {
+                    Route::Rest => Ok(self.whole.profile().await?.history_id),
+                    Route::Mcp => Ok(0),
+                }
+            };
+            let (labels, as_of) = try_join!(self.whole.labels(), as_of)?;
+            let rule = self.current_rule(&labels.0)?;
             let mut drafts = DraftIds::new();
             if rule.shows(&LabelId::draft()) {
                 let all = self.drafts().await?.all.iter();
@@ -90,6 +108,7 @@ impl Filter {
                 rule,
                 drafts,
                 only_own_drafts,
+                as_of,
             ))
         };
         self.judge.get_or_init(make).await.as_ref().map(Some).map_err(Clone::clone)
@@ -185,8 +204,8 @@ impl Filter {
         .await
     }
 
-    /// Where a thread matched and not a message, a grant's own mail must not stand for it: the
-    /// words may be in the rest, which it does not see.
+    /// For a search of threads, each stands for its thread. Where a thread matched and not a message,
+    /// a grant's own mail must not stand for it: the words may be in the rest, which it does not see.
     pub(super) async fn visible_matches(
         &self,
         search: &Search,
@@ -197,7 +216,11 @@ impl Filter {
             let unseen: HashSet<_> = unseen.into_iter().cloned().collect();
             ids.retain(|found| !unseen.contains(&found.thread_id));
         }
-        self.visible(ids).await
+        let mut visible = self.visible(ids).await?;
+        for found in visible.iter_mut().filter(|_| search.threads) {
+            found.id = found.thread_id.as_first_message();
+        }
+        Ok(visible)
     }
 
     pub(super) async fn visible_messages(&self, messages: Vec<Message>) -> Result<Vec<Message>> {
@@ -219,24 +242,28 @@ impl Filter {
         .await
     }
 
-    pub(super) async fn visible_events(&self, events: Vec<Event>) -> Result<Vec<Event>> {
-        // A deleted thread is on no label's list, which must not read as "not hidden".
-        let deleted: HashSet<_> = events
-            .iter()
-            .filter(|event| event.kind == ChangeKind::Deleted)
-            .map(|event| &event.thread_id)
-            .collect();
-        if !deleted.is_empty()
-            && let Some(judge) = self.judge().await?
-        {
-            judge.fetch(deleted).await?;
-        }
+    /// Only the wanted ones are judged, but the others tell of their threads and drafts.
+    pub(super) async fn visible_events(
+        &self,
+        mut events: Vec<Event>,
+        wanted: &dyn Fn(&Event) -> bool,
+    ) -> Result<Vec<Event>> {
+        let deletions = events.iter().filter(|event| event.kind == ChangeKind::Deleted);
+        let shrunk: HashSet<_> = deletions.map(|event| event.thread_id.clone()).collect();
         // Every edit of a draft deletes a message, and Gmail need not say that it was a draft's.
         let drafts: HashSet<_> = events
             .iter()
             .filter(|event| event.labels_after(&[]).contains(&LabelId::draft()))
             .map(|event| event.id.clone())
             .collect();
+        events.retain(wanted);
+        let may_be_gone: HashSet<_> =
+            events.iter().map(|event| &event.thread_id).filter(|it| shrunk.contains(it)).collect();
+        if !may_be_gone.is_empty()
+            && let Some(judge) = self.judge().await?
+        {
+            judge.judge_if_there(may_be_gone).await?;
+        }
         self.keep(events, |event| {
             let mut labels = event.labels_after(&[]);
             labels.extend(drafts.contains(&event.id).then(LabelId::draft));

@@ -7,7 +7,9 @@ use futures_util::TryStreamExt;
 use gmail_roles_core::grant::LabelPattern;
 use gmail_roles_core::result::{LabelCounts, LabelRow};
 use gmail_roles_core::{Failure, Label, LabelId, MessageId, Result, Route, label_key};
-use gmail_roles_mailbox::{LabelNames, Labels, Scan, Search, View, all_ids, side_by_side};
+use gmail_roles_mailbox::{
+    KeptList, LabelNames, Labels, MessageRef, PAGE_SIZE, Search, Sweep, View, all_ids, side_by_side,
+};
 use gmail_roles_policy::Visibility;
 use gmail_roles_storage::journal::Journal;
 
@@ -16,6 +18,8 @@ use crate::HeldGrant;
 
 /// To list them costs a tenth of the day's requests.
 const MAX_COUNTED_ON_MCP: usize = 2_500;
+
+const MAX_WITNESSES: usize = 8;
 
 /// Seen messages that do not count. It is asked after each answer of Gmail's, as there may be more by then.
 type LeftOut<'a> = &'a dyn Fn() -> Result<HashSet<MessageId>>;
@@ -93,21 +97,43 @@ impl GrantView {
         }
     }
 
+    /// Keeps a few of the label's messages that it sees, or else all, to spare the next command the list.
     async fn is_on_seen_mail_or_none(&self, label: &Label, left_out: LeftOut<'_>) -> Result<bool> {
-        let (mut scan, mut unused) = (Scan::new(Search::everything().and_label(&label.id)), true);
-        let mut found = 0;
-        while let Some(page) = scan.next_page(&*self.whole).await? {
-            let listed = page.len();
-            let (seen, left_out) = (self.filter().visible(page).await?, left_out()?);
-            (found, unused) = (found + listed, unused && seen.len() == listed);
-            if seen.iter().any(|found| !left_out.contains(&found.id)) {
+        let (filter, whole) = (self.filter(), &*self.whole);
+        let as_of = filter.judge().await?.map_or(0, |judge| judge.as_of);
+        let mut sees_all = true;
+        let mut witness_in = async |found: &[MessageRef]| {
+            let (seen, left_out) = (filter.visible(found.to_vec()).await?, left_out()?);
+            sees_all &= seen.len() == found.len();
+            Result::<_>::Ok(seen.into_iter().find(|found| !left_out.contains(&found.id)))
+        };
+        let kept = whole.kept_list(&label.id).await;
+        let mut known = kept.as_ref().map(KeptList::members).unwrap_or_default();
+        for some in known.chunks(PAGE_SIZE) {
+            if witness_in(some).await?.is_some() {
                 return Ok(true);
             }
         }
+        if kept.is_some_and(|kept| kept.is_whole) {
+            return Ok(sees_all);
+        }
+        let (mut sweep, mut all) =
+            (Sweep::new(Search::everything().and_label(&label.id)), Vec::new());
+        while let Some(found) = sweep.next_round(whole).await? {
+            if let Some(witness) = witness_in(&found).await? {
+                // The others serve other grants.
+                known.truncate(MAX_WITNESSES - 1);
+                let witnesses = known.into_iter().chain([witness]);
+                whole.keep_list(&label.id, &KeptList::new(witnesses, false, as_of));
+                return Ok(true);
+            }
+            all.extend(found);
+        }
         // The MCP server counts mail that it does not find.
         let found_all =
-            self.route() == Route::Rest || self.whole.label_counts(&label.id).await?.total <= found;
-        Ok(unused && found_all)
+            self.route() == Route::Rest || whole.label_counts(&label.id).await?.total <= all.len();
+        whole.keep_list(&label.id, &KeptList::new(all, true, as_of));
+        Ok(sees_all && found_all)
     }
 
     fn issuers(&self) -> Result<Option<&Self>> {

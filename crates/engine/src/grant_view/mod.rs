@@ -5,6 +5,7 @@ mod filter;
 mod labels;
 mod mail_by_grants;
 mod paging;
+mod shortcut;
 mod threads;
 
 use std::cell::{OnceCell, RefCell};
@@ -17,8 +18,8 @@ use gmail_roles_core::plan::Target;
 use gmail_roles_core::result::LabelRow;
 use gmail_roles_core::{Blob, DraftId, Label, LabelId, MessageId, Result, Route, ThreadId};
 use gmail_roles_mailbox::{
-    Depth, DraftRef, HistoryPage, IdPage, LabelNames, Mailbox, Message, MessageRef, Profile,
-    Search, SendAs, View,
+    Depth, Distinct, DraftRef, Event, HistoryPage, IdPage, LabelNames, Mailbox, Message,
+    MessageRef, Profile, Search, SendAs, Sweep, View,
 };
 use gmail_roles_policy::Visibility;
 
@@ -164,6 +165,27 @@ impl View for GrantView {
         }
     }
 
+    async fn count(&self, search: &Search) -> Result<usize> {
+        if !self.visibility.hides_anything() {
+            return self.whole.count(search).await;
+        }
+        let (filter, mut matches) = (self.filter(), Distinct::default());
+        let by_message = filter.narrowed(search).await?;
+        let mut sweep = Sweep::new(by_message.clone());
+        while !sweep.is_complete() {
+            let spent = sweep.spent();
+            let (found, ()) = try_join!(sweep.next_round(&*self.whole), filter.prepare_for_ids())?;
+            matches.add(&filter.visible_matches(search, found.unwrap_or_default()).await?);
+            if !sweep.is_complete()
+                && let Some(all) = filter.by_shortcut(&by_message, sweep.spent() - spent).await?
+            {
+                matches.add(&filter.visible_matches(search, all).await?);
+                break;
+            }
+        }
+        Ok(matches.count())
+    }
+
     async fn activity(&self) -> Result<String> {
         self.whole.activity().await
     }
@@ -175,13 +197,14 @@ impl View for GrantView {
         // A thread can match through a message that is hidden, so messages are what is searched.
         let filter = self.filter();
         let by_message = filter.narrowed(search).await?;
+        if page.is_some()
+            && let Some(all) = filter.by_shortcut(&by_message, paging::price_of_page()).await?
+        {
+            return Ok(IdPage { ids: filter.visible_matches(search, all).await?, next: None });
+        }
         let (page, ()) =
             try_join!(self.whole.ids(&by_message, page, max), filter.prepare_for_ids())?;
-        let mut ids = filter.visible_matches(search, page.ids).await?;
-        if search.threads {
-            ids = ids.iter().map(paging::thread_entry).collect();
-        }
-        Ok(IdPage { ids, next: page.next })
+        Ok(IdPage { ids: filter.visible_matches(search, page.ids).await?, next: page.next })
     }
 
     async fn page(&self, search: &Search, page: Option<&str>, max: usize) -> Result<IdPage> {
@@ -240,9 +263,15 @@ impl View for GrantView {
         Ok(filter.visible_messages(vec![message]).await?.pop())
     }
 
-    async fn history(&self, since: u64, page: Option<&str>) -> Result<Option<HistoryPage>> {
-        let Some(page) = self.whole.history(since, page).await? else { return Ok(None) };
-        Ok(Some(HistoryPage { events: self.filter().visible_events(page.events).await?, ..page }))
+    async fn history(
+        &self,
+        since: u64,
+        page: Option<&str>,
+        wanted: &dyn for<'e> Fn(&'e Event) -> bool,
+    ) -> Result<Option<HistoryPage>> {
+        let Some(page) = self.whole.history(since, page, &|_| true).await? else { return Ok(None) };
+        let events = self.filter().visible_events(page.events, wanted).await?;
+        Ok(Some(HistoryPage { events, ..page }))
     }
 
     fn refresh(&self) {

@@ -5,6 +5,7 @@ use std::collections::{HashSet, VecDeque};
 
 use futures_util::try_join;
 use gmail_roles_core::{Failure, MessageId, Result};
+use gmail_roles_google::rest::price;
 use gmail_roles_mailbox::{IdPage, MessageRef, Scan, Search, View};
 
 use super::filter::Filter;
@@ -12,9 +13,14 @@ use super::filter::Filter;
 const TOKEN_PREFIX: &str = "at-";
 /// Judging a thread can cost quota, so no more are judged at once than may be needed.
 const SMALLEST_BATCH: usize = 32;
+/// A list that has shown this many messages forgets them, and is not one for the shortcut.
+const MAX_REMEMBERED: usize = 5_000;
 
 pub(super) struct Pager {
-    scan: Scan,
+    /// `None` once the shortcut has given the rest.
+    scan: Option<Scan>,
+    /// `None` once the shortcut would repeat what has been forgotten.
+    by_message: Option<Search>,
     search: Search,
     unjudged: VecDeque<MessageRef>,
     ready: VecDeque<MessageRef>,
@@ -22,9 +28,8 @@ pub(super) struct Pager {
     met: HashSet<MessageId>,
 }
 
-/// A message's entry in a list of threads.
-pub(super) fn thread_entry(found: &MessageRef) -> MessageRef {
-    MessageRef { id: found.thread_id.as_first_message(), thread_id: found.thread_id.clone() }
+pub(super) fn price_of_page() -> usize {
+    price::with_waits(1, price::ID_PAGE)
 }
 
 fn token(next: &MessageRef) -> String {
@@ -34,7 +39,8 @@ fn token(next: &MessageRef) -> String {
 impl Pager {
     pub(super) fn new(search: &Search, by_message: Search) -> Self {
         Self {
-            scan: Scan::new(by_message),
+            scan: Some(Scan::new(by_message.clone())),
+            by_message: Some(by_message),
             search: search.clone(),
             unjudged: VecDeque::new(),
             ready: VecDeque::new(),
@@ -80,21 +86,35 @@ impl Pager {
         wanted: usize,
     ) -> Result<bool> {
         if self.unjudged.is_empty() {
-            let (page, ()) = try_join!(self.scan.next_page(whole), filter.prepare_for_ids())?;
-            let Some(page) = page else { return Ok(false) };
-            if !self.search.threads {
+            let Some(page) = self.next_page(whole, filter).await? else { return Ok(false) };
+            if !self.search.threads && self.met.len() > MAX_REMEMBERED {
                 // Only mail that arrived meanwhile repeats an id, and it does so on the next page.
-                self.met.retain(|id| page.iter().any(|found| found.id == *id));
+                self.met = page.iter().filter_map(|found| self.met.take(&found.id)).collect();
+                self.by_message = None;
             }
             self.unjudged = page.into();
         }
         let count = wanted.saturating_add(1).max(SMALLEST_BATCH).min(self.unjudged.len());
         let visible =
             filter.visible_matches(&self.search, self.unjudged.drain(..count).collect()).await?;
-        let entries = visible
-            .into_iter()
-            .map(|found| if self.search.threads { thread_entry(&found) } else { found });
-        self.ready.extend(entries.filter(|entry| self.met.insert(entry.id.clone())));
+        self.ready.extend(visible.into_iter().filter(|entry| self.met.insert(entry.id.clone())));
         Ok(true)
+    }
+
+    async fn next_page(
+        &mut self,
+        whole: &dyn View,
+        filter: &Filter,
+    ) -> Result<Option<Vec<MessageRef>>> {
+        let Some(scan) = self.scan.as_mut().filter(|scan| !scan.is_complete()) else {
+            return Ok(None);
+        };
+        if let Some(search) = self.by_message.as_ref().filter(|_| scan.has_begun())
+            && let Some(all) = filter.by_shortcut(search, price_of_page()).await?
+        {
+            self.scan = None;
+            return Ok(Some(all));
+        }
+        Ok(try_join!(scan.next_page(whole), filter.prepare_for_ids())?.0)
     }
 }

@@ -1,6 +1,6 @@
 //! Judging threads by their labels, at the lowest price: from the labels' lists, or else one by one.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
@@ -9,7 +9,7 @@ use futures_util::future::try_join_all;
 use gmail_roles_core::{LabelId, Result, Route, ThreadId};
 use gmail_roles_google::rest::price;
 use gmail_roles_mailbox::{
-    Depth, Mailbox, Message, MessageRef, RestOfThread, Scan, Search, View, side_by_side,
+    Depth, LabelList, Mailbox, Message, MessageRef, RestOfThread, View, side_by_side,
 };
 use gmail_roles_policy::ThreadRule;
 use tokio::sync::Mutex;
@@ -25,14 +25,18 @@ pub(super) struct ThreadJudge {
     drafts: DraftIds,
     only_own_drafts: bool,
     scans: Mutex<Vec<LabelScan>>,
+    /// A point in history from before any list was read.
+    pub(super) as_of: u64,
     verdicts: RefCell<HashMap<ThreadId, bool>>,
+    fetched: RefCell<HashSet<ThreadId>>,
+    /// What fetching has cost this command more than lists have, with the waits of both.
+    credit: Cell<isize>,
 }
 
 /// The threads with one label, as far as its list has been read.
 struct LabelScan {
-    label: LabelId,
+    list: LabelList,
     hides: bool,
-    scan: Scan,
     threads: HashSet<ThreadId>,
     /// Those in which the label may be only on mail that a grant wrote. A list cannot tell.
     in_doubt: HashSet<ThreadId>,
@@ -45,11 +49,11 @@ impl ThreadJudge {
         rule: ThreadRule,
         drafts: DraftIds,
         only_own_drafts: bool,
+        as_of: u64,
     ) -> Self {
         let scan = |label: &LabelId, hides| LabelScan {
-            label: label.clone(),
+            list: LabelList::new(label.clone()),
             hides,
-            scan: Scan::new(Search::everything().and_label(label)),
             threads: HashSet::new(),
             in_doubt: HashSet::new(),
         };
@@ -62,7 +66,10 @@ impl ThreadJudge {
             drafts,
             only_own_drafts,
             scans: Mutex::new(scans),
+            as_of,
             verdicts: RefCell::default(),
+            fetched: RefCell::default(),
+            credit: Cell::new(0),
         }
     }
 
@@ -85,6 +92,7 @@ impl ThreadJudge {
         // Gmail ignores letter case and leading zeros in the id that it is asked for.
         let id = thread.first().map_or(id, |first| &first.thread_id);
         self.verdicts.borrow_mut().insert(id.clone(), visible);
+        self.fetched.borrow_mut().insert(id.clone());
         Ok(())
     }
 
@@ -126,37 +134,72 @@ impl ThreadJudge {
             open.retain(|thread| !self.verdicts.borrow().contains_key(thread));
             return self.fetch(open).await;
         }
-        let (mut scans, mut spent) = (self.scans.lock().await, 0);
+        let mut scans = self.scans.lock().await;
         loop {
             // Another read of this command may have judged a thread while the lists were read.
             open.retain(|thread| !self.settle(thread, &scans));
-            let unfinished: Vec<_> = scans.iter_mut().filter(|it| !it.scan.is_complete()).collect();
-            spent += unfinished.len() * price::ID_PAGE as usize;
-            if unfinished.is_empty() || spent > open.len() * price::THREAD as usize {
+            let fetching = price::with_waits(open.len(), price::THREAD) as isize;
+            let budget = usize::try_from(self.credit.get() + fetching).unwrap_or(0);
+            if open.is_empty() || !self.advance(scans.iter_mut(), budget).await? {
+                self.credit.set(self.credit.get() + fetching);
                 break;
             }
-            try_join_all(unfinished.into_iter().map(|label| self.advance(label))).await?;
         }
         drop(scans);
         self.fetch(open).await
     }
 
-    async fn advance(&self, list: &mut LabelScan) -> Result<()> {
-        let page = list.scan.next_page(&*self.whole).await?;
-        let by_grants = self.mail_by_grants(self.shows_by_itself(&list.label))?;
-        for MessageRef { id, thread_id } in page.into_iter().flatten() {
-            let added =
-                |mail: &MailByGrants| mail.added(&id, &thread_id, &list.label, &self.drafts);
+    /// Every thread that a shown label is on, unless listing them would cost more than `budget`.
+    pub(super) async fn shown_threads(&self, budget: usize) -> Result<Option<HashSet<ThreadId>>> {
+        let mut scans = self.scans.lock().await;
+        while self.advance(scans.iter_mut().filter(|it| !it.hides), budget).await? {}
+        let shown = scans.iter().filter(|it| !it.hides);
+        let threads = shown.clone().flat_map(|it| it.threads.union(&it.in_doubt)).cloned();
+        Ok(shown.clone().all(|it| it.list.is_whole()).then(|| threads.collect()))
+    }
+
+    /// Takes the lists one round trip further. False if they are whole, or their rest is too dear.
+    async fn advance(
+        &self,
+        scans: impl Iterator<Item = &mut LabelScan>,
+        budget: usize,
+    ) -> Result<bool> {
+        let unfinished: Vec<_> = scans.filter(|it| !it.list.is_whole()).collect();
+        let rests = unfinished.iter().map(|it| it.list.price_of_rest());
+        let unopened = rests.clone().filter(Option::is_none).count();
+        let price = rests.flatten().sum::<usize>() + price::with_waits(unopened, price::ID_PAGE);
+        if unfinished.is_empty() || price > budget {
+            return Ok(false);
+        }
+        let pages = try_join_all(unfinished.into_iter().map(|it| self.read_more(it))).await?;
+        let spent = price::with_waits(pages.into_iter().sum(), price::ID_PAGE);
+        self.credit.set(self.credit.get() - spent as isize);
+        Ok(true)
+    }
+
+    /// Returns how many pages it took.
+    async fn read_more(&self, list: &mut LabelScan) -> Result<usize> {
+        let (label, before) = (list.list.label().clone(), list.list.pages());
+        let found = list.list.advance(&self.whole, self.as_of).await?;
+        let by_grants = self.mail_by_grants(self.shows_by_itself(&label))?;
+        for MessageRef { id, thread_id } in found {
+            let added = |mail: &MailByGrants| mail.added(&id, &thread_id, &label, &self.drafts);
             match by_grants.as_ref().map_or(Some(false), added) {
                 Some(false) => list.threads.extend([thread_id]),
                 Some(true) | None => list.in_doubt.extend([thread_id]),
             }
         }
-        Ok(())
+        Ok(list.list.pages().saturating_sub(before))
     }
 
-    /// Judges by the threads as they are now, so that one that is gone is not seen.
-    pub(super) async fn fetch(&self, threads: HashSet<&ThreadId>) -> Result<()> {
+    /// A thread that is gone is on no label's list, which must not read as "not hidden".
+    pub(super) async fn judge_if_there(&self, mut threads: HashSet<&ThreadId>) -> Result<()> {
+        self.judge(threads.clone()).await?;
+        threads.retain(|thread| self.sees(thread) && !self.fetched.borrow().contains(thread));
+        self.fetch(threads).await
+    }
+
+    async fn fetch(&self, threads: HashSet<&ThreadId>) -> Result<()> {
         let gets = threads.into_iter().map(async |id| {
             self.learn(id, &self.whole.thread(id, Depth::Labels).await?.unwrap_or_default()).await
         });
@@ -169,7 +212,7 @@ impl ThreadJudge {
             let mut kind = scans.iter().filter(|label| label.hides == hides);
             let found = kind.clone().any(|label| label.threads.contains(thread));
             let lacks =
-                |label: &LabelScan| label.scan.is_complete() && !label.in_doubt.contains(thread);
+                |label: &LabelScan| label.list.is_whole() && !label.in_doubt.contains(thread);
             (found || kind.all(lacks)).then_some(found)
         };
         let shown = if self.rule.shown.is_none() { Some(true) } else { has_any(false) };

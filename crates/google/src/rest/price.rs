@@ -1,7 +1,7 @@
 //! What each call costs in quota units, for Cloud projects made since May 2026.
 
 use super::requests::Read;
-use crate::Depth;
+use crate::{Depth, IN_FLIGHT};
 
 /// What one user may spend in a minute.
 pub const UNITS_PER_MINUTE: u32 = 6_000;
@@ -9,6 +9,14 @@ pub const UNITS_PER_MINUTE: u32 = 6_000;
 pub const ID_PAGE: u32 = 5;
 pub const MESSAGE: u32 = 20;
 pub const THREAD: u32 = 40;
+
+/// What a wait for Gmail is worth when we choose between ways of reading: the quota of 300 ms.
+pub const ROUND_TRIP: usize = 30;
+
+/// What these calls cost side by side, with their waits.
+pub fn with_waits(calls: usize, units_each: u32) -> usize {
+    calls * units_each as usize + calls.div_ceil(IN_FLIGHT) * ROUND_TRIP
+}
 
 pub const RELABEL_ONE: u32 = 5;
 pub const BULK_WRITE: u32 = 50;

@@ -5,7 +5,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tokio::sync::{Semaphore, SemaphorePermit};
 
-const WIDEST: usize = 20;
+use crate::IN_FLIGHT;
 
 pub(crate) struct Throttle {
     slots: Semaphore,
@@ -29,8 +29,8 @@ pub(crate) struct Turn<'a> {
 
 impl Throttle {
     pub(crate) fn new() -> Self {
-        let state = State { width: WIDEST, owed: 0, successes: 0, wave: 0 };
-        Self { slots: Semaphore::new(WIDEST), state: Mutex::new(state) }
+        let state = State { width: IN_FLIGHT, owed: 0, successes: 0, wave: 0 };
+        Self { slots: Semaphore::new(IN_FLIGHT), state: Mutex::new(state) }
     }
 
     pub(crate) async fn slot(&self) -> Turn<'_> {
@@ -47,7 +47,7 @@ impl Turn<'_> {
     pub(crate) fn succeeded(self) {
         let mut state = self.throttle.state();
         state.successes += 1;
-        if state.width < WIDEST && state.successes >= 2 * state.width {
+        if state.width < IN_FLIGHT && state.successes >= 2 * state.width {
             state.successes = 0;
             state.width += 1;
             self.throttle.slots.add_permits(1);
@@ -86,15 +86,15 @@ mod tests {
     async fn one_wave_of_refusals_halves_the_width_once_and_successes_restore_it() {
         let throttle = Throttle::new();
         let mut wave = Vec::new();
-        for _ in 0..WIDEST {
+        for _ in 0..IN_FLIGHT {
             wave.push(throttle.slot().await);
         }
         wave.into_iter().for_each(Turn::refused);
-        assert_eq!(throttle.slots.available_permits(), WIDEST / 2);
+        assert_eq!(throttle.slots.available_permits(), IN_FLIGHT / 2);
         for _ in 0..1_000 {
             throttle.slot().await.succeeded();
         }
-        assert_eq!(throttle.slots.available_permits(), WIDEST);
+        assert_eq!(throttle.slots.available_permits(), IN_FLIGHT);
     }
 
     #[tokio::test]

@@ -1,0 +1,227 @@
+//! Reading a search page by page: in order, or several pages at once.
+
+use std::collections::HashSet;
+use std::hash::{BuildHasher, RandomState};
+
+use futures_util::future::try_join_all;
+use gmail_roles_core::{MessageId, Result, Route};
+use gmail_roles_google::IN_FLIGHT;
+use gmail_roles_google::rest::price;
+
+use crate::{MessageRef, PAGE_SIZE, Search, View, with_terms};
+
+/// A period is meant to hold a little under this many pages, so that it seldom needs one more.
+const PAGES_IN_A_PERIOD: usize = 4;
+const MATCHES_IN_A_PERIOD: usize = PAGES_IN_A_PERIOD * PAGE_SIZE * 19 / 20;
+/// Splitting reads these pages again, so a search of unknown length must first prove long.
+const PAGES_BEFORE_A_GUESS: usize = 8;
+
+/// A search, newest first.
+pub struct Scan {
+    search: Search,
+    next: Option<String>,
+    pages: usize,
+}
+
+impl Scan {
+    pub fn new(search: Search) -> Self {
+        Self { search, next: None, pages: 0 }
+    }
+
+    pub fn has_begun(&self) -> bool {
+        self.pages > 0
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.has_begun() && self.next.is_none()
+    }
+
+    /// `None` after the last page.
+    pub async fn next_page(&mut self, view: &dyn View) -> Result<Option<Vec<MessageRef>>> {
+        if self.is_complete() {
+            return Ok(None);
+        }
+        let page = view.ids(&self.search, self.next.as_deref(), PAGE_SIZE).await?;
+        self.next = page.next;
+        self.pages += 1;
+        Ok(Some(page.ids))
+    }
+}
+
+/// A search in no order, whose matches may repeat. Each of Gmail's pages needs the one before, so a
+/// long search is split into periods that are read side by side. The periods cover all time. Only
+/// their lengths are guessed, so a bad guess costs pages and loses no match.
+pub struct Sweep {
+    search: Search,
+    open: Vec<Period>,
+    may_split: bool,
+    has_split: bool,
+    expected: Option<usize>,
+    /// Without those that will be read again.
+    found: usize,
+    pages: usize,
+    rounds: usize,
+}
+
+/// Times are epoch seconds.
+struct Period {
+    start: Option<i64>,
+    end: Option<i64>,
+    scan: Scan,
+    found: usize,
+    /// The likely times of its first match, and of its last so far.
+    newest: Option<i64>,
+    reached: Option<i64>,
+}
+
+impl Sweep {
+    pub fn new(search: Search) -> Self {
+        let open = vec![Period::new(None, None, search.clone())];
+        let (may_split, has_split) = (true, false);
+        Self { search, open, may_split, has_split, expected: None, found: 0, pages: 0, rounds: 0 }
+    }
+
+    /// One that never splits.
+    pub fn in_order(search: Search) -> Self {
+        Self { may_split: false, ..Self::new(search) }
+    }
+
+    /// Tells it about how many match.
+    pub fn expect(&mut self, matches: usize) {
+        self.expected = Some(matches);
+    }
+
+    /// What a sweep of about so many matches costs, with its waits.
+    pub fn price(matches: usize) -> usize {
+        let pages = matches.div_ceil(PAGE_SIZE).max(1);
+        let rounds = pages.min(1 + PAGES_IN_A_PERIOD + pages / IN_FLIGHT);
+        pages * price::ID_PAGE as usize + rounds * price::ROUND_TRIP
+    }
+
+    pub fn price_of_rest(&self) -> usize {
+        Self::price(self.expected.unwrap_or(0).saturating_sub(self.found))
+    }
+
+    pub fn pages(&self) -> usize {
+        self.pages
+    }
+
+    /// With its waits.
+    pub fn spent(&self) -> usize {
+        self.pages * price::ID_PAGE as usize + self.rounds * price::ROUND_TRIP
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.open.is_empty()
+    }
+
+    pub fn has_split(&self) -> bool {
+        self.has_split
+    }
+
+    /// What one round trip brings. `None` after the last.
+    pub async fn next_round(&mut self, view: &dyn View) -> Result<Option<Vec<MessageRef>>> {
+        if self.is_complete() {
+            return Ok(None);
+        }
+        let are_guesses_good = self.pages <= 2 * (self.found / PAGE_SIZE + IN_FLIGHT);
+        if self.may_split && view.route() == Route::Rest && are_guesses_good {
+            self.split();
+        }
+        let pages = try_join_all(self.open.iter_mut().map(|period| period.next_page(view))).await?;
+        (self.pages, self.rounds) = (self.pages + pages.len(), self.rounds + 1);
+        self.open.retain(|period| !period.scan.is_complete());
+        let found = pages.concat();
+        self.found += found.len();
+        Ok(Some(found))
+    }
+
+    fn split(&mut self) {
+        for index in (0..self.open.len()).rev() {
+            let room = (IN_FLIGHT + 1).saturating_sub(self.open.len());
+            if let Some(parts) = self.parts_of(&self.open[index], room) {
+                self.found -= self.open.swap_remove(index).found;
+                self.open.extend(parts);
+                self.has_split = true;
+            }
+        }
+    }
+
+    /// `None` unless so much is left of it that it pays to read its first pages again.
+    fn parts_of(&self, period: &Period, room: usize) -> Option<Vec<Period>> {
+        let (newest, reached) = (period.newest?, period.reached?);
+        let seconds_each = (newest - reached) as f64 / period.found as f64;
+        let (patience, left) = match (period.start, self.expected) {
+            (Some(start), _) => {
+                (PAGES_IN_A_PERIOD, ((reached - start) as f64 / seconds_each) as usize)
+            }
+            (None, Some(expected)) => {
+                let patience = if self.has_split { PAGES_IN_A_PERIOD } else { 1 };
+                (patience, expected.saturating_sub(self.found))
+            }
+            (None, None) => (if self.has_split { 1 } else { PAGES_BEFORE_A_GUESS }, 3 * self.found),
+        };
+        let pays = left >= 2 * period.found + MATCHES_IN_A_PERIOD;
+        if newest <= reached || period.scan.pages < patience || !pays {
+            return None;
+        }
+        let length = (seconds_each * MATCHES_IN_A_PERIOD as f64).ceil() as i64;
+        let count = left.saturating_add(period.found).div_ceil(MATCHES_IN_A_PERIOD).min(room);
+        let inside = period.start.unwrap_or(1) + 1..period.end.unwrap_or(i64::MAX);
+        let cuts = (1..count as i64).map(|index| newest - index * length);
+        let cuts = cuts.filter(|cut| inside.contains(cut)).map(Some);
+        let bounds: Vec<_> = [period.end].into_iter().chain(cuts).chain([period.start]).collect();
+        let part = |pair: &[Option<i64>]| {
+            Some(Period::new(
+                pair[1],
+                pair[0],
+                with_terms(&self.search, &between(pair[1], pair[0]))?,
+            ))
+        };
+        (bounds.len() > 2).then(|| bounds.windows(2).map(part).collect())?
+    }
+}
+
+/// The terms for these epoch seconds and those between, whether or not Gmail takes a bound as inclusive.
+pub fn between(start: Option<i64>, end: Option<i64>) -> String {
+    let after = start.map(|start| format!("after:{}", start - 1));
+    let before = end.map(|end| format!("before:{}", end + 1));
+    after.into_iter().chain(before).collect::<Vec<_>>().join(" ")
+}
+
+impl Period {
+    fn new(start: Option<i64>, end: Option<i64>, search: Search) -> Self {
+        Self { start, end, scan: Scan::new(search), found: 0, newest: None, reached: None }
+    }
+
+    async fn next_page(&mut self, view: &dyn View) -> Result<Vec<MessageRef>> {
+        let page = self.scan.next_page(view).await?.unwrap_or_default();
+        let time = |found: Option<&MessageRef>| likely_time(&found?.id);
+        self.newest = self.newest.or(time(page.first()));
+        self.reached = time(page.last()).or(self.reached);
+        self.found += page.len();
+        Ok(page)
+    }
+}
+
+/// Gmail's ids start with the milliseconds at which mail came, though it does not promise that.
+fn likely_time(id: &MessageId) -> Option<i64> {
+    i64::try_from((u64::from_str_radix(id.as_str(), 16).ok()? >> 20) / 1_000).ok()
+}
+
+/// Counts matches that may repeat, in 8 bytes each.
+#[derive(Default)]
+pub struct Distinct {
+    hasher: RandomState,
+    seen: HashSet<u64>,
+}
+
+impl Distinct {
+    pub fn add(&mut self, found: &[MessageRef]) {
+        self.seen.extend(found.iter().map(|it| self.hasher.hash_one(&it.id)));
+    }
+
+    pub fn count(&self) -> usize {
+        self.seen.len()
+    }
+}
