@@ -77,3 +77,28 @@ fn a_managers_undo_leaves_a_thread_that_has_since_been_hidden() {
     office.gmail.relabel(&office.fill("$SECRET"), &[], &["Private"]).unwrap();
     assert_eq!(manager.manage("undo --since 1h").ok()["counts"]["restored"], 1);
 }
+
+#[test]
+fn a_long_log_comes_whole_and_in_order_by_every_way() {
+    let office = Office::new();
+    let manager = office.agent("manager", "--depth 1");
+    manager.child("child", "--cap modify=1").ok("archive $TICKET");
+    let journal = rusqlite::Connection::open(office.home.join("journal.sqlite")).unwrap();
+    let reads = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 1700)
+        INSERT INTO operations (time, account, role, grant_id, grant_name, lineage, command, status, count, detail)
+        SELECT time, account, role, grant_id, grant_name, lineage, 'read', 'ok', 1, '{}'
+        FROM operations, n WHERE command = 'archive'";
+    journal.execute_batch(reads).unwrap();
+    let line = "log --grant manager/child";
+    let ops = column(&office.manage(line).ok()["entries"], "op");
+    let numbers: Vec<u32> = ops.iter().map(|op| op["op-".len()..].parse().unwrap()).collect();
+    assert!(numbers.len() == 1_701 && numbers.is_sorted());
+    assert_eq!(column(&manager.manage(line).ok()["entries"], "op"), ops);
+    assert_eq!(column(&manager.ask(line).outcome.unwrap()["entries"], "op"), ops);
+    assert_eq!(
+        column(&manager.manage(&format!("{line} --max 600")).ok()["entries"], "op"),
+        ops[1_101..]
+    );
+    assert_eq!(office.command(crate::support::OWNER, line).run().text().lines().count(), 1_701);
+    assert_eq!(manager.manage("undo --grant manager/child").ok()["counts"]["restored"], 1);
+}

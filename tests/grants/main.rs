@@ -14,6 +14,7 @@ mod crashes;
 mod ending;
 mod journal;
 mod labels;
+mod large;
 mod ledger;
 mod narrowing;
 mod office;

@@ -4,10 +4,13 @@ use std::fs::{self, File};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::office::{Office, SEND};
-use crate::support::{OWNER, Options, READONLY, World, eventually, log_in};
+use crate::support::{
+    ADMIN, Fault, FaultKind, OWNER, Options, READONLY, World, eventually, letter, log_in,
+};
+use crate::wire::{Line, request};
 
 fn count_under(world: &World, granted: &Value) -> Value {
     let call = world.program(READONLY.executable, &["count"]);
@@ -112,4 +115,41 @@ fn the_state_folder_is_private_and_holds_no_handle() {
         }
     }
     assert!(files > 0);
+}
+
+#[test]
+fn a_call_that_a_host_waits_for_gives_up_on_quota_before_the_host_does() {
+    let office = Office::new();
+    let agent = office.agent("agent", "");
+    let count = |waited: u32| {
+        let hello =
+            json!({"version": 1, "caller": {"handle": agent.handle}, "host_has_waited": waited});
+        let bytes = format!("{hello}\n{}\n", request(&["count".into()]));
+        office.gmail.inject(Fault::new(FaultKind::Quota));
+        Line::open(&office.socket(), bytes.as_bytes()).unwrap().answer().unwrap().outcome
+    };
+    assert_eq!(count(51).unwrap_err().reason.as_str(), "rate_limited");
+    assert!(count(0).is_ok() && count(61).is_ok());
+}
+
+#[test]
+fn large_replies_take_turns_and_all_arrive() {
+    let office = Office::new();
+    let raw = letter(
+        "a@example.org",
+        "Large",
+        &"A line of text that is long enough.\r\n".repeat(500_000),
+    );
+    let (id, agent) = (office.gmail.deliver(&raw, &["INBOX"]), office.agent("agent", ""));
+    office.gmail.inject(Fault::new(FaultKind::HoldAfter).method("messages.get").times(6));
+    let exports: Vec<_> = (0..6)
+        .map(|it| {
+            agent.call(ADMIN.executable, &format!("export subject:Large --out mail{it}")).spawn()
+        })
+        .collect();
+    office.gmail.wait_until_held(6).unwrap();
+    office.gmail.release();
+    for export in exports {
+        assert_eq!(export.wait().ok()["files"][0]["size"], office.gmail.raw(&id).unwrap().len());
+    }
 }

@@ -182,3 +182,40 @@ fn a_server_started_on_an_account_stays_on_it() {
     assert_eq!(free.ok("count", json!({}))["count"], 0);
     assert_eq!(free.ok("count", json!({"account": "work"}))["count"], 3);
 }
+
+#[test]
+fn a_long_call_sends_progress_to_a_host_that_asks_for_it() {
+    let world = World::sample();
+    let mut client = Client::of(&world, READONLY, &[]);
+    world.gmail.inject(Fault::new(FaultKind::HoldBefore).method("messages.get").skip(2));
+    let params =
+        json!({"name": "list", "arguments": {"max": 3}, "_meta": {"progressToken": "mine"}});
+    client.write(
+        json!({"jsonrpc": "2.0", "id": 90, "method": "tools/call", "params": params}).to_string(),
+    );
+    let [first, second] = [(); 2].map(|()| client.receive());
+    assert_eq!(
+        (&first["method"], &first["params"]["progressToken"]),
+        (&json!("notifications/progress"), &json!("mine"))
+    );
+    assert!(second["params"]["progress"].as_f64() > first["params"]["progress"].as_f64());
+    world.gmail.release();
+    let reply = std::iter::repeat_with(|| client.receive()).find(|it| it["id"] == 90).unwrap();
+    assert_eq!(reply["result"]["isError"], false);
+}
+
+#[test]
+fn a_call_of_millions_of_items_is_refused_and_the_server_goes_on() {
+    let world = World::sample();
+    let mut client = Client::of(&world, MODIFY, &[]);
+    let ids = format!("[{}\"a\"]", "\"a\",".repeat(1_200_000));
+    let params = format!(r#"{{"name":"archive","arguments":{{"ids":{ids}}}}}"#);
+    client.write(format!(r#"{{"jsonrpc":"2.0","method":"tools/call","params":{params},"id":90}}"#));
+    let reply = client.receive();
+    assert!(reply["id"] == 90 && reply["error"]["message"].as_str().unwrap().contains("values"));
+    client.fails("archive", json!({"ids": ids}), "too_large");
+    let piped = world.call(MODIFY, &["archive", "-"]).input("a\n".repeat(1_000_001)).run();
+    crate::support::says(&piped.fails(2, "usage"), "more than 1000000 ids");
+    assert!(world.gmail.requests().is_empty());
+    client.ok("archive", json!({"query": "in:inbox", "max": 1_000}));
+}

@@ -123,3 +123,20 @@ fn a_shortage_longer_than_a_window_is_exit_7() {
     world.gmail.clear_faults();
     world.exec(READONLY, "count").ok();
 }
+
+#[test]
+fn when_quota_is_short_agents_hold_back_until_the_owners_undo_is_through() {
+    let (world, _) = inbox(3);
+    world.exec(MODIFY, "archive --query in:inbox --max 3").ok();
+    world.gmail.clear_requests();
+    world.fault("quota");
+    world.fault("hold-before,method=history.list");
+    let undo = world.program(crate::support::OWNER, &["--json", "undo", "--since", "1h"]).spawn();
+    world.gmail.wait_until_held(1).unwrap();
+    let counting = world.call(READONLY, &["count", "in:inbox"]).spawn();
+    std::thread::sleep(Duration::from_millis(500));
+    world.gmail.release();
+    assert_eq!(undo.wait().ok()["counts"]["restored"], 3);
+    assert_eq!(counting.wait().ok()["count"], 3);
+    assert!(!world.home.join("cache/default/owner-first").exists());
+}

@@ -131,6 +131,37 @@ fn a_holders_undo_waits_for_the_owner_and_leaves_alone_what_was_done_meanwhile()
     approve(&id).ok();
     let result: Value = manager.status(&id)["result"].clone();
     assert_eq!((&result["command"], &result["counts"]["restored"]), (&json!("undo"), &json!(2)));
+    assert_eq!(column(&result["not_undone"], "command"), ["archive"]);
     assert_eq!([first, second, later].map(|it| desk.has_label(&it, "INBOX")), [true, true, false]);
     assert_eq!(desk.answers()[2..], ["untrash_message ALLOW_ONCE"; 2]);
+}
+
+#[test]
+fn a_time_that_was_given_as_a_duration_is_named_for_the_next_run() {
+    let desk = Desk::asking();
+    desk.gmail.save_choice("get_message");
+    let (agent, message) = (desk.agent("agent", ""), desk.receive("Hello"));
+    let failure = agent.run("export --out mail --after 7d").fails(6, "approval");
+    let said = text(&failure["message"]);
+    let time = said.split_once(", with ").unwrap().1.split_once(". ").unwrap().0;
+    desk.manage(&format!("approve {}", failure["request_id"])).ok();
+    assert_eq!(
+        column(&agent.run(&format!("export --out mail {time}")).ok()["files"], "id"),
+        [message]
+    );
+}
+
+#[test]
+fn each_look_up_keeps_its_own_reads_and_one_that_google_lets_through_ends_its_request() {
+    let desk = Desk::asking();
+    let agent = desk.agent("agent", "--commands list,read");
+    let lines =
+        ["a", "b", "c"].map(|it| format!("request --reason Done -- archive {}", desk.receive(it)));
+    let ids = lines.each_ref().map(|line| agent.is_asked(line));
+    ids[..2].iter().for_each(|id| drop(desk.manage(&format!("approve {id}")).ok()));
+    agent.run("request --reason Other -- labels").ok();
+    lines[..2].iter().for_each(|line| drop(agent.run(line).ok()));
+    desk.gmail.save_choice("get_message");
+    agent.run(&lines[2]).ok();
+    assert_eq!(agent.status(&ids[2])["state"], "expired");
 }

@@ -413,6 +413,18 @@ fn an_untrash_of_several_takes_one_answer_for_each() {
     assert_eq!(desk.answers().len(), 3);
 }
 
+#[test]
+fn a_change_whose_second_call_meets_a_form_is_finished_on_approval() {
+    let desk = Desk::open();
+    let (agent, message) = (desk.agent("agent", ""), desk.in_thread("a", "Text", &["TRASH"]));
+    desk.gmail.inject(Fault::new(FaultKind::Ask).method("mcp.update_message_labels").always());
+    let (_, failure) =
+        agent.run(&format!("modify {message} --remove-label TRASH --add-label INBOX")).partial();
+    desk.manage(&format!("approve {}", failure["request_id"])).ok();
+    assert!(desk.has_label(&message, "INBOX"));
+    assert_eq!(desk.calls_of("untrash_message"), 1);
+}
+
 /// Written by a release, and never to be changed. Each handle is its grant's name.
 const LEDGER_OF_FORMAT_2: &str = "tests/routes/ledger-2.sql";
 

@@ -191,6 +191,20 @@ fn threads_that_google_places_too_early_at_the_end_of_a_page_make_no_later_page_
 }
 
 #[test]
+fn mail_that_comes_between_two_short_pages_is_on_neither() {
+    let desk = Desk::open();
+    let raw = |index| of_thread(&format!("t{index}"), "lena@example.org", "Text");
+    let all = [1, 2, 3].map(|days| desk.gmail.deliver_at(raw(days), &["INBOX"], days_ago(days, 0)));
+    let next = text(&desk.admin("list --max 2").ok()["next_page"]);
+    desk.gmail.deliver_at(
+        raw(0),
+        &["INBOX"],
+        days_ago(1, 86_400) + std::time::Duration::from_secs(1),
+    );
+    assert_eq!(ids(&desk.admin(&format!("list --max 2 --page {next}"))), all[2..]);
+}
+
+#[test]
 fn a_thread_that_google_places_by_a_doubtful_match_costs_no_other_mail_its_place() {
     let desk = Desk::open();
     let deliver = |thread: &str, from: &str, days| {

@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use crate::command::{Command, ManageCommand, Offer, Options, TalkCommand};
 use crate::result::Reply;
-use crate::{Blob, MessageId, Name, Result, Word};
+use crate::{Blob, MessageId, Name, Result, Seconds, Word};
 
 pub const VERSION: u32 = 1;
 pub const MAX_HELLO_BYTES: usize = 1024;
@@ -27,6 +27,9 @@ pub const SOCKET_VARIABLE: &str = "GMAIL_ROLES_SOCKET";
 pub struct Hello {
     pub version: u32,
     pub caller: Secret,
+    /// For a call that an MCP host waits for: how long it has so far.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub host_has_waited: Option<Seconds>,
 }
 
 /// What a caller is known by.
@@ -156,4 +159,22 @@ pub enum Frame {
 pub struct FileName {
     pub id: MessageId,
     pub attachment: Option<String>,
+}
+
+/// Room for a million ids. Tiny values take far more memory than their text.
+pub const MAX_VALUES: usize = 1_100_000;
+
+/// Counts the commas and opening brackets outside strings.
+pub fn values_in(json: &[u8]) -> usize {
+    let (mut values, mut quoted, mut escaped) = (0, false, false);
+    for &byte in json {
+        match byte {
+            _ if escaped => escaped = false,
+            b'\\' => escaped = true,
+            b'"' => quoted = !quoted,
+            b',' | b'[' | b'{' if !quoted => values += 1,
+            _ => {}
+        }
+    }
+    values
 }

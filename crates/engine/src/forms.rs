@@ -5,10 +5,11 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use gmail_roles_core::plan::{DeletePlan, ModifyPlan, Plan};
-use gmail_roles_core::result::{Miss, Outcome, WriteResult};
+use gmail_roles_core::result::{ChangeStatus, Miss, Outcome, WriteResult};
 use gmail_roles_core::{Failure, Reason, Result};
 use gmail_roles_google::mcp::{KeptReplies, Person, Question, StoppedCall};
 use gmail_roles_mailbox::{Depth, Message, Search};
+use gmail_roles_storage::journal::LabelChange;
 
 use crate::{KeyUse, Session};
 
@@ -33,6 +34,11 @@ pub enum ReadingTool {
 }
 
 impl Session<'_> {
+    /// For the owner's approval of work that runs on a grant's budget.
+    pub fn go_first(&self) {
+        self.connection.go_first();
+    }
+
     /// Has this person answer Google's forms. Never under a grant: a form can quote hidden mail.
     pub fn ask(&self, person: Arc<dyn Person>) {
         if self.held().is_none() {
@@ -120,8 +126,12 @@ fn is_from_outside(message: &Message, own: &str) -> bool {
         .any(|from| !from.email.to_lowercase().ends_with(inside))
 }
 
-/// The part of a plan that its outcome leaves undone.
-pub(crate) fn remainder(plan: &Plan, outcome: &Result<Outcome<WriteResult>>) -> Plan {
+/// The part of a plan that its outcome leaves undone. A message may have got half of its change.
+pub(crate) fn remainder(
+    plan: &Plan,
+    outcome: &Result<Outcome<WriteResult>>,
+    changes: &[LabelChange],
+) -> Plan {
     let mut plan = plan.clone();
     if let Plan::Modify(ModifyPlan::Relabel(relabel)) | Plan::Delete(DeletePlan::Bin(relabel)) =
         &mut plan
@@ -131,6 +141,11 @@ pub(crate) fn remainder(plan: &Plan, outcome: &Result<Outcome<WriteResult>>) -> 
         let failed: HashSet<_> = failed.map(|exception| &exception.id).collect();
         relabel.selection.targets.retain(|target| failed.contains(&target.id));
         relabel.selection.missing.clear();
+        let made = changes.iter().filter(|it| it.status == ChangeStatus::Done);
+        for change in made.filter(|it| failed.contains(&it.id)) {
+            let half_done = relabel.selection.targets.iter_mut().filter(|it| it.id == change.id);
+            half_done.for_each(|target| target.held.retain(|it| !change.removed.contains(it)));
+        }
     }
     plan
 }

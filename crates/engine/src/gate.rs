@@ -75,6 +75,9 @@ impl Gate {
             link.route().check(word)?;
         }
         let connection = Rc::new(Connection::new(link, options.silence(), stop.clone()));
+        if matches!(principal, Principal::Owner) {
+            connection.go_first();
+        }
         let cache = (!options.no_cache).then(|| self.state.mail_cache(account));
         let mailbox = Rc::new(Mailbox::new(&connection, cache));
         let own = Actor { account: account.clone(), role: connection.role(), grant: None };

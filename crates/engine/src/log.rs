@@ -1,7 +1,7 @@
 //! Reading the journal back: `gmail-roles log`, and the entries that an undo is to take back.
 
 use gmail_roles_core::command::{LogArgs, Operations};
-use gmail_roles_core::result::{ChangeStatus, Detail, Log, LogEntry, LoggedChange};
+use gmail_roles_core::result::{ChangeStatus, Detail, LogEntry, LoggedChange};
 use gmail_roles_core::text::printable;
 use gmail_roles_core::{Failure, Result, whole_seconds};
 use gmail_roles_storage::journal::{Entry, Filter, Journal, Op};
@@ -11,19 +11,22 @@ use crate::{Gate, Principal};
 impl Gate {
     /// The owner reads every entry, and a holder those of its descendants. `lineage` is that of the
     /// grant that `--grant` names, if the ledger knows it; else the journal is asked.
-    pub fn log(
+    pub async fn log(
         &self,
         principal: &Principal<'_>,
         args: &LogArgs,
         lineage: Option<String>,
-    ) -> Result<Log> {
+        mut emit: impl AsyncFnMut(LogEntry) -> Result<()>,
+    ) -> Result<()> {
         let journal = Journal::open(&self.state)?;
-        let entries = chosen(&journal, principal, &args.operations, lineage, args.max)?;
-        let show = |entry| match args.operations.op {
-            Some(_) => in_full(entry, &journal),
-            None => Ok(in_brief(entry)),
-        };
-        Ok(Log { entries: entries.into_iter().map(show).collect::<Result<_>>()? })
+        let ops = chosen(&journal, principal, &args.operations, lineage, args.max)?;
+        for entries in journal.entries(&ops) {
+            for entry in entries? {
+                let is_named = args.operations.op.is_some();
+                emit(if is_named { in_full(entry, &journal)? } else { in_brief(entry) }).await?;
+            }
+        }
+        Ok(())
     }
 }
 
@@ -34,7 +37,7 @@ pub(crate) fn chosen(
     which: &Operations,
     lineage: Option<String>,
     newest: Option<u32>,
-) -> Result<Vec<Entry>> {
+) -> Result<Vec<Op>> {
     let holder = match principal {
         Principal::Owner => None,
         Principal::Grant(held, _) => Some(&held.grant),
@@ -58,8 +61,8 @@ pub(crate) fn chosen(
         account: which.account.clone(),
         newest,
     };
-    let entries = journal.entries(&filter)?;
-    if filter.op.is_some() && entries.is_empty() { Err(Op::unknown()) } else { Ok(entries) }
+    let ops = journal.ops(&filter)?;
+    if filter.op.is_some() && ops.is_empty() { Err(Op::unknown()) } else { Ok(ops) }
 }
 
 fn in_brief(Entry { op, time, actor, command, status, count, detail, .. }: Entry) -> LogEntry {

@@ -88,7 +88,10 @@ impl<'a> Operation<'a> {
         let outcome = self.commit(checked).await;
         if failure_of(&outcome).is_some_and(|failure| failure.is_due_to(&Reason::Approval)) {
             let key = self.key.as_ref().map(|(_, given)| given.clone());
-            self.session.unfinished.replace(Some((remainder(checked.plan(), &outcome), key)));
+            let changes =
+                self.op().and_then(|op| self.journal.changes(op).or_log("read the changes"));
+            let rest = remainder(checked.plan(), &outcome, &changes.unwrap_or_default());
+            self.session.unfinished.replace(Some((rest, key)));
         }
         let Some(op) = self.op() else {
             return Err(outcome

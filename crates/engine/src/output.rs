@@ -95,7 +95,7 @@ impl<'a> Output<'a> {
             Item::Sender(sender) => (Some(&sender.seen_in), true),
             // Ids, and the labels on them, are free.
             Item::Id(_) | Item::Change(_) => (None, true),
-            Item::Label(_) | Item::Inbox(_) => (None, false),
+            Item::Label(_) | Item::Inbox(_) | Item::Entry(_) => (None, false),
         };
         content_of.map_or(Ok(()), |id| self.charge(id))?;
         self.count(usize::from(is_message));

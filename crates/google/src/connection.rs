@@ -10,7 +10,8 @@ use gmail_roles_storage::StateFolder;
 use secrecy::SecretString;
 
 use crate::auth::{Slot, TokenSource};
-use crate::retry::{Pace, Setback, Throttle, Tries, Turn, jitter};
+use crate::retry::{Pace, Precedence, Setback, Throttle, Tries, Turn, jitter, out_of_time};
+use crate::room::Room;
 use crate::{Stop, mcp};
 
 /// This many calls in a row that ran out of tries mean that the fault is not theirs.
@@ -92,6 +93,8 @@ pub struct Connection {
     pub(crate) link: Arc<Link>,
     pub(crate) silence: Duration,
     stop: Stop,
+    precedence: Precedence,
+    pub(crate) room: Room,
     watch: RefCell<Option<Watch>>,
     units: Cell<u32>,
     pub(crate) mcp: mcp::State,
@@ -103,6 +106,8 @@ impl Connection {
     /// `silence` is how long a server may say nothing.
     pub fn new(link: Arc<Link>, silence: Duration, stop: Stop) -> Self {
         Self {
+            precedence: Precedence::new(link.pace.0.with_file_name("owner-first")),
+            room: Room::default(),
             link,
             silence,
             stop,
@@ -116,6 +121,11 @@ impl Connection {
     /// Has each read ask `watch` first.
     pub fn watch_reads(&self, watch: Option<Watch>) {
         self.watch.replace(watch);
+    }
+
+    /// Has all others hold back while this command is short of quota.
+    pub fn go_first(&self) {
+        self.precedence.go_first();
     }
 
     pub fn stop(&self) -> &Stop {
@@ -192,15 +202,25 @@ impl Connection {
                 return Err(failure.clone());
             }
             watch()?;
-            let Some(pause) = self.link.pace.pause() else {
-                let token = self.link.tokens.token(self.silence).await?;
-                watch()?;
-                return Ok((slot, token));
+            let pause = self.link.pace.pause();
+            let gives_way = self.precedence.gives_way(tries.out_of_quota || pause.is_some());
+            let pause = match pause {
+                _ if gives_way => tries.wait_for_quota(None)?,
+                Some(pause) => pause + jitter(Duration::from_millis(100)),
+                None => {
+                    let token = self.link.tokens.token(self.silence).await?;
+                    watch()?;
+                    return Ok((slot, token));
+                }
             };
             drop(slot);
             tries.out_of_quota = true;
-            tokio::time::sleep(pause + jitter(Duration::from_millis(100))).await;
+            tokio::time::sleep(self.within_time(pause)?).await;
         }
+    }
+
+    fn within_time(&self, wait: Duration) -> Result<Duration> {
+        self.stop.has_time_for(wait).then_some(wait).ok_or_else(|| out_of_time(wait))
     }
 
     pub(crate) fn charge(&self, units: u32) {
@@ -247,8 +267,16 @@ impl Connection {
                 self.link.tokens.reject(token).await;
                 return Ok(());
             }
-            Setback::Crowded(named) => tries.wait_for_room(named),
-            Setback::OutOfQuota => tries.wait_for_quota(self.link.pace.refused()),
+            Setback::NoRoom => {
+                self.room.wait_for_a_place().await;
+                return Ok(());
+            }
+            Setback::Crowded(named) => {
+                tries.wait_for_room(named).and_then(|it| self.within_time(it))
+            }
+            Setback::OutOfQuota => {
+                tries.wait_for_quota(self.link.pace.refused()).and_then(|it| self.within_time(it))
+            }
             Setback::Unreached(failure) => tries.wait_after(failure),
             Setback::Broken(cause) => {
                 tries.maybe_done = true;

@@ -14,6 +14,7 @@ pub mod net;
 mod reads;
 pub mod rest;
 mod retry;
+mod room;
 mod route;
 mod stop;
 

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use std::time::Instant;
 
 use gmail_roles_core::command::{Command, ManageCommand, Options, TalkCommand};
-use gmail_roles_core::result::{CallResult, Outcome, failure_of};
+use gmail_roles_core::result::{CallResult, Item, Log, Outcome, failure_of};
 use gmail_roles_core::wire::Call;
 use gmail_roles_core::{Failure, Reason, Result, Role};
 use gmail_roles_engine::Sink;
@@ -220,7 +220,9 @@ impl Context<'_> {
             }
             M::Log(args) => {
                 let lineage = self.lineage(&args.operations)?;
-                Outcome::whole(R::Log(gate.log(&self.principal(caller)?, &args, lineage)?))
+                let emit = async |entry| self.sink.item(Item::Entry(Box::new(entry))).await;
+                gate.log(&self.principal(caller)?, &args, lineage, emit).await?;
+                Outcome::whole(R::Log(Log { entries: Vec::new() }))
             }
             M::Undo(args) => asking::undo(self, caller, args).await?.map(R::Undo),
         })

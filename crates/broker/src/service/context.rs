@@ -68,6 +68,11 @@ impl Context<'_> {
         purpose: Purpose,
         options: &Options,
     ) -> Result<Session<'_>> {
-        self.service.gate.open(self.principal(authority)?, account, purpose, options, self.stop)
+        let principal = self.principal(authority)?;
+        let session = self.service.gate.open(principal, account, purpose, options, self.stop)?;
+        if matches!(self.caller, Caller::Owner) {
+            session.go_first();
+        }
+        Ok(session)
     }
 }

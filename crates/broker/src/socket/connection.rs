@@ -1,12 +1,13 @@
 //! One connection: its call runs on a thread of its own while a task here talks to the client.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use async_trait::async_trait;
+use gmail_roles_core::command::ManageCommand;
 use gmail_roles_core::result::{Item, Reply};
-use gmail_roles_core::wire::{FileName, Frame};
-use gmail_roles_core::{Blob, Failure, Result};
+use gmail_roles_core::wire::{Call, FileName, Frame};
+use gmail_roles_core::{Blob, Failure, Result, Seconds};
 use gmail_roles_engine::Sink;
 use gmail_roles_google::Stop;
 use serde_json::{Value, json};
@@ -21,11 +22,9 @@ use tokio::time::timeout;
 use super::Shared;
 use super::intake::{read_call, read_hello, read_line};
 use super::lanes::Places;
+use super::writing::{WRITE_PATIENCE, write_frame, write_frames};
 use crate::service::{Answer, Caller, FollowUp};
 
-const BEAT: Duration = Duration::from_millis(250);
-/// For a client that has stopped reading, as one behind a pager may for a while.
-const WRITE_PATIENCE: Duration = Duration::from_secs(300);
 const FRAMES_AHEAD: usize = 4;
 const MAX_ANSWER_BYTES: usize = 64 << 10;
 
@@ -37,9 +36,10 @@ pub(super) async fn serve(shared: Arc<Shared>, stream: UnixStream) {
     let (from_client, to_client) = stream.into_split();
     let (mut from_client, mut to_client) = (BufReader::new(from_client), BufWriter::new(to_client));
     let (frames, outgoing) = mpsc::channel(FRAMES_AHEAD);
-    let stop = Stop::default();
+    let (stop, items_are_entries) = (Stop::default(), AtomicBool::new(false));
     let work = async {
-        let ending = attend(&shared, &mut from_client, frames.clone(), &stop).await;
+        let ending =
+            attend(&shared, &mut from_client, frames.clone(), &items_are_entries, &stop).await;
         let (last, follow_up) = ending.unwrap_or_else(|failure| {
             tracing::debug!(outcome = failure.reason.as_str(), "a call was not taken");
             (Some(Frame::Done(Err(failure))), None)
@@ -53,7 +53,7 @@ pub(super) async fn serve(shared: Arc<Shared>, stream: UnixStream) {
         (follow_up, was_wanted && is_queued)
     };
     let talk = async {
-        let written = write_frames(outgoing, &mut to_client).await;
+        let written = write_frames(outgoing, &items_are_entries, &mut to_client).await;
         stop.request();
         written.inspect_err(|error| tracing::debug!(%error, "a client has gone")).is_ok()
     };
@@ -111,35 +111,16 @@ fn thread_died() -> Failure {
     Failure::internal("The broker failed. Try again.")
 }
 
-async fn write_frames(
-    mut frames: mpsc::Receiver<Frame>,
-    client: &mut BufWriter<OwnedWriteHalf>,
-) -> std::io::Result<()> {
-    while let Some(frame) = timeout(BEAT, frames.recv()).await.unwrap_or(Some(Frame::Beat)) {
-        write_frame(&frame, frames.is_empty(), client).await?;
-    }
-    Ok(())
-}
-
-async fn write_frame(
-    frame: &Frame,
-    flush: bool,
-    client: &mut BufWriter<OwnedWriteHalf>,
-) -> std::io::Result<()> {
-    let mut line = serde_json::to_vec(frame)?;
-    line.push(b'\n');
-    timeout(WRITE_PATIENCE, client.write_all(&line)).await??;
-    if flush { timeout(WRITE_PATIENCE, client.flush()).await? } else { Ok(()) }
-}
-
 /// Fails if the call cannot be read or its caller is unknown.
 async fn attend(
     shared: &Arc<Shared>,
     client: &mut BufReader<OwnedReadHalf>,
     frames: mpsc::Sender<Frame>,
+    items_are_entries: &AtomicBool,
     stop: &Stop,
 ) -> Result<Ending> {
     let (hello, own) = (read_hello(client).await?, shared.clone());
+    let stop = &stop.for_host(hello.host_has_waited.map(Seconds::duration));
     let caller =
         on_a_thread(move || own.service.identify(&hello.caller)).await.ok_or_else(thread_died)?;
     let caller = caller.inspect_err(|failure| {
@@ -151,6 +132,8 @@ async fn attend(
         Caller::Holder(grant) => shared.lanes.of(&grant.id, &grant.lineage),
     };
     let call = stop.unless_requested(read_call(client, &mut places)).await?;
+    let is_whole_log = matches!(&call, Call::Manage(ManageCommand::Log(args)) if !args.as_items);
+    items_are_entries.store(is_whole_log, Ordering::Relaxed);
 
     let (answers, incoming) = mpsc::channel(1);
     let (runtime, own, own_stop) = (Handle::current(), shared.clone(), stop.clone());

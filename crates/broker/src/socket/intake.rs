@@ -3,7 +3,9 @@
 
 use std::time::Duration;
 
-use gmail_roles_core::wire::{Call, Hello, MAX_CALL_BYTES, MAX_HELLO_BYTES, VERSION};
+use gmail_roles_core::wire::{
+    Call, Hello, MAX_CALL_BYTES, MAX_HELLO_BYTES, MAX_VALUES, VERSION, values_in,
+};
 use gmail_roles_core::{Failure, Result};
 use serde::Deserialize;
 use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt};
@@ -14,8 +16,6 @@ use super::lanes::{Places, Size};
 const PATIENCE: Duration = Duration::from_secs(5);
 const LARGE_CALL_PATIENCE: Duration = Duration::from_secs(30);
 const SMALL_CALL_BYTES: usize = 1 << 20;
-/// Room for a million ids. Tiny values take far more memory than their text.
-const MAX_VALUES: usize = 1_100_000;
 
 /// Reads on to the end of the line, until `line` holds `limit` bytes. Returns whether it got there.
 pub(super) async fn read_line(
@@ -100,19 +100,4 @@ pub(super) async fn read_call(
         _ => Err(too_large()),
     });
     parsed.await.map_err(|_| Failure::internal("The broker failed to read the request."))?
-}
-
-/// Counts the commas and opening brackets outside strings.
-fn values_in(json: &[u8]) -> usize {
-    let (mut values, mut quoted, mut escaped) = (0, false, false);
-    for &byte in json {
-        match byte {
-            _ if escaped => escaped = false,
-            b'\\' => escaped = true,
-            b'"' => quoted = !quoted,
-            b',' | b'[' | b'{' if !quoted => values += 1,
-            _ => {}
-        }
-    }
-    values
 }

@@ -5,6 +5,7 @@ mod intake;
 mod lanes;
 mod place;
 mod sole;
+mod writing;
 
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};

@@ -136,6 +136,10 @@ pub struct LogArgs {
     /// Only the newest N entries
     #[arg(long, value_name = "N")]
     pub max: Option<u32>,
+    /// Has the broker send each entry as an item, and none in the result.
+    #[arg(skip)]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub as_items: bool,
 }
 
 #[derive(Clone, Debug, Args, Serialize, Deserialize)]

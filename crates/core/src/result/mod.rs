@@ -66,6 +66,7 @@ pub enum Item {
     Sender(SenderRow),
     Label(LabelRow),
     Inbox(InboxItem),
+    Entry(Box<LogEntry>),
 }
 
 /// The result of any mail command.

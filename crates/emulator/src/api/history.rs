@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::render::{labelled, reference};
 use super::{Context, set_list};
 use crate::errors;
+use crate::faults::FaultKind;
 use crate::mailbox::{Change, LabelId, Mailbox, Record};
 use crate::wire::Answer;
 
@@ -23,6 +24,9 @@ pub(super) fn list(context: &Context, mailbox: &Mailbox) -> Answer<Value> {
     let label = call.param("labelId").map(|id| mailbox.labels.argument(id)).transpose()?;
     let after = context.page_token()?.unwrap_or(start);
     let records = mailbox.history.since(start)?;
+    if context.effects.failure == Some(FaultKind::LaggingHistory) {
+        return Ok(json!({"historyId": start.to_string()}));
+    }
     let records =
         records[records.partition_point(|record| record.id <= after)..].iter().filter(|record| {
             let (kind, _, changed) = describe(&record.change);

@@ -73,7 +73,7 @@ impl Fault {
         };
         let suits = match self.kind {
             FaultKind::DeadRefreshToken => method == "token",
-            FaultKind::StaleHistory => method == "history.list",
+            FaultKind::StaleHistory | FaultKind::LaggingHistory => method == "history.list",
             FaultKind::StaleAttachmentId => method == "messages.attachments.get",
             FaultKind::EmptyPage | FaultKind::PageSize(_) => PAGED.contains(&method),
             FaultKind::UnknownTool | FaultKind::ToolError | FaultKind::OddForm => {

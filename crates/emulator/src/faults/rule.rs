@@ -57,6 +57,8 @@ pub enum FaultKind {
     OddForm,
     /// MCP: the call asks for approval, whatever the rules say. The answered call goes through.
     Ask,
+    /// `history.list` tells of nothing yet.
+    LaggingHistory,
 }
 
 impl FaultKind {
@@ -168,7 +170,7 @@ fn number<T: FromStr>(text: &str) -> Result<T> {
     text.parse().ok().with_context(|| format!("{text:?} is not a whole number in range"))
 }
 
-const PLAIN_KINDS: [(&str, FaultKind); 23] = [
+const PLAIN_KINDS: [(&str, FaultKind); 24] = [
     ("quota", FaultKind::Quota),
     ("daily-limit", FaultKind::DailyLimit),
     ("api-disabled", FaultKind::ApiDisabled),
@@ -185,6 +187,7 @@ const PLAIN_KINDS: [(&str, FaultKind); 23] = [
     ("hold-after", FaultKind::HoldAfter),
     ("expired-token", FaultKind::ExpiredToken),
     ("dead-refresh-token", FaultKind::DeadRefreshToken),
+    ("lagging-history", FaultKind::LaggingHistory),
     ("stale-history", FaultKind::StaleHistory),
     ("stale-attachment-id", FaultKind::StaleAttachmentId),
     ("empty-page", FaultKind::EmptyPage),

@@ -87,6 +87,15 @@ async fn apply(
             change.status = ChangeStatus::NotDone;
             return if failure.exit == Exit::NotFound { Fate::NotFound } else { fail(failure) };
         }
+        // A form stops a call before it acts, so only the call that leaves Trash or Spam was made.
+        Err(CallError { failure, maybe_done: true })
+            if failure.reason == Reason::Approval && change.removed.iter().any(LabelId::is_bin) =>
+        {
+            change.added.clear();
+            change.removed.retain(LabelId::is_bin);
+            change.status = ChangeStatus::Done;
+            return fail(failure);
+        }
         Err(CallError { failure, maybe_done: true }) => {
             match permit.mailbox().message(&change.id, Depth::Labels).await {
                 Ok(Some(now)) => (now.label_ids, Some(failure)),

@@ -12,7 +12,8 @@ use gmail_roles_mailbox::{
     side_by_side,
 };
 
-const MAX_NAMED_IDS: usize = 1_000_000;
+/// For one command.
+pub const MAX_NAMED_IDS: usize = 1_000_000;
 
 /// Each target says which of `labels` it has.
 pub async fn select(targets: &Targets, labels: &[LabelId], view: &dyn View) -> Result<Selection> {

@@ -47,11 +47,26 @@ impl Gate {
         }
         let mut progress = Progress::default();
         progress.report.dry_run = args.dry_run;
-        let mut entries = chosen(&journal, principal, which, lineage, None)?;
-        entries.retain(|entry| until.is_none_or(|until| entry.time <= until));
+        let mut by_account: BTreeMap<Name, Vec<Entry>> = BTreeMap::new();
+        for entries in journal.entries(&chosen(&journal, principal, which, lineage, None)?) {
+            for entry in entries? {
+                match verdict(&entry, which.op.is_some(), until) {
+                    Verdict::Nothing => {}
+                    Verdict::Stays(why) => progress.report.not_undone.push(NotUndone {
+                        op: entry.op.to_string(),
+                        command: entry.command,
+                        count: entry.count,
+                        why: why.to_owned(),
+                    }),
+                    Verdict::Reversible => {
+                        by_account.entry(entry.actor.account.clone()).or_default().push(entry);
+                    }
+                }
+            }
+        }
         let options = Options { timeout: args.timeout, no_cache: true, ..Options::default() };
         let mut failure = None;
-        for (account, entries) in by_account(entries, which.op.is_some(), &mut progress.report) {
+        for (account, entries) in by_account {
             let open = || open(&account, &options);
             failure = restore(&entries, args, open, &journal, sink, &mut progress)
                 .await
@@ -62,30 +77,26 @@ impl Gate {
     }
 }
 
-/// Reports the entries that nothing can take back, and returns the others.
-fn by_account(
-    entries: Vec<Entry>,
-    named: bool,
-    report: &mut UndoReport,
-) -> BTreeMap<Name, Vec<Entry>> {
-    let mut reversible: BTreeMap<Name, Vec<Entry>> = BTreeMap::new();
-    for entry in entries {
-        let why = match entry.command.as_str() {
-            COMMAND if !named => continue,
-            COMMAND => Some("An undo is not undone; run the command again instead."),
-            _ => others::irreversible(&entry),
-        };
-        match why {
-            Some(why) => report.not_undone.push(NotUndone {
-                op: entry.op.to_string(),
-                command: entry.command,
-                count: entry.count,
-                why: why.to_owned(),
-            }),
-            None => reversible.entry(entry.actor.account.clone()).or_default().push(entry),
+enum Verdict {
+    /// It changed nothing, as most entries do, and is not held in memory.
+    Nothing,
+    Stays(&'static str),
+    Reversible,
+}
+
+fn verdict(entry: &Entry, is_named: bool, until: Option<Timestamp>) -> Verdict {
+    match (entry.command.as_str(), others::irreversible(entry)) {
+        (COMMAND, _) if is_named => {
+            Verdict::Stays("An undo is not undone; run the command again instead.")
         }
+        (COMMAND, _) => Verdict::Nothing,
+        (_, Some(why)) => Verdict::Stays(why),
+        _ if !entry.has_changes && others::subject(entry).is_none() => Verdict::Nothing,
+        _ if until.is_some_and(|until| entry.time > until) => {
+            Verdict::Stays("It came after this undo was first asked for; run `undo` again.")
+        }
+        _ => Verdict::Reversible,
     }
-    reversible
 }
 
 /// Most failures promise that nothing was changed, so one that comes after a change is partial.

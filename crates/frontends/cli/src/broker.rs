@@ -29,17 +29,24 @@ pub struct Broker {
     pub caller: Secret,
 }
 
-/// Takes what comes before a call's result. Items stay JSON, so a newer broker's fields pass through.
+/// Takes what comes before a call's result, and by default drops it. Items stay JSON, so a newer
+/// broker's fields pass through.
 pub trait Receiver {
-    fn item(&self, item: Value) -> Result<()>;
+    fn item(&self, _item: Value) -> Result<()> {
+        Ok(())
+    }
 
     /// Which of these files are not there yet.
-    fn wanted(&self, files: &[FileName]) -> Result<Vec<bool>>;
+    fn wanted(&self, files: &[FileName]) -> Result<Vec<bool>> {
+        Ok(vec![false; files.len()])
+    }
 
     /// Saves and reports a file; without content, reports one that was not wanted.
-    fn file(&self, name: FileName, content: Option<Blob>) -> Result<()>;
+    fn file(&self, _name: FileName, _content: Option<Blob>) -> Result<()> {
+        Ok(())
+    }
 
-    fn progress(&self, done: usize, total: usize);
+    fn progress(&self, _done: usize, _total: usize) {}
 }
 
 /// A call that has been sent.
@@ -70,7 +77,7 @@ impl Broker {
         receiver: &dyn Receiver,
         stop: &Stop,
     ) -> Result<Reply> {
-        let mut connection = self.send(call, silence).await?;
+        let mut connection = self.send(call, silence, stop).await?;
         let mut stopping = false;
         loop {
             let frame = if stopping {
@@ -99,7 +106,7 @@ impl Broker {
         }
     }
 
-    pub async fn send(&self, call: &Call, silence: Duration) -> Result<Connection> {
+    pub async fn send(&self, call: &Call, silence: Duration, stop: &Stop) -> Result<Connection> {
         let call = line(call);
         if call.len() > MAX_CALL_BYTES {
             return Err(Failure::too_large(
@@ -113,7 +120,9 @@ impl Broker {
             ))
         })?;
         let mut connection = Connection(BufReader::new(stream));
-        let hello = line(&Hello { version: VERSION, caller: self.caller.clone() });
+        let host_has_waited =
+            stop.host_has_waited().and_then(|it| it.as_secs_f64().try_into().ok());
+        let hello = line(&Hello { version: VERSION, caller: self.caller.clone(), host_has_waited });
         // A broker that refuses the hello hangs up early; its answer can still be read.
         let _ = connection.write(&[hello, call].concat(), silence).await;
         Ok(connection)
@@ -180,18 +189,4 @@ fn lost(call: &Call) -> Failure {
     }
 }
 
-impl Receiver for Discard {
-    fn item(&self, _: Value) -> Result<()> {
-        Ok(())
-    }
-
-    fn wanted(&self, files: &[FileName]) -> Result<Vec<bool>> {
-        Ok(vec![false; files.len()])
-    }
-
-    fn file(&self, _: FileName, _: Option<Blob>) -> Result<()> {
-        Ok(())
-    }
-
-    fn progress(&self, _: usize, _: usize) {}
-}
+impl Receiver for Discard {}

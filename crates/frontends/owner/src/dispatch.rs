@@ -13,6 +13,7 @@ use crate::allow::allow;
 use crate::args::{NAME, OwnerCommand, command_line};
 use crate::context::Context;
 use crate::link::serve;
+use crate::log::print_log;
 use crate::manage::manage;
 use crate::program::Console;
 use crate::review::review;
@@ -24,6 +25,9 @@ pub(crate) fn dispatch(command: OwnerCommand, context: &Context, console: &Conso
     match command {
         OwnerCommand::Account(command) => account(command, context, console),
         OwnerCommand::Manage(ManageCommand::Requests { review: true, .. }) => review(context),
+        OwnerCommand::Manage(ManageCommand::Log(args)) => {
+            block_on(print_log(args, context, console))
+        }
         OwnerCommand::Manage(command) => {
             let (text, is_graph) =
                 (render::of(&command), matches!(command, ManageCommand::Graph { .. }));

@@ -8,6 +8,7 @@ mod demo;
 mod describe;
 mod dispatch;
 mod link;
+mod log;
 mod manage;
 mod program;
 mod render;

@@ -12,8 +12,9 @@ use serde_json::json;
 
 use crate::context::Context;
 use crate::link::{broker, sibling};
+use crate::log::whole_log;
 
-/// The owner's `log`, `undo` and `revoke` work without a broker.
+/// The owner's `undo` and `revoke` work without a broker.
 pub(crate) async fn manage(
     command: ManageCommand,
     context: &Context,
@@ -23,10 +24,7 @@ pub(crate) async fn manage(
         Ok::<_, Failure>(Gate::new(context.owners_state()?, context.handlers, &context.environment))
     };
     match command {
-        ManageCommand::Log(args) if !context.is_under_grant() => {
-            let gate = gate()?;
-            gate.log(&Principal::Owner, &args, lineage(&gate, &args.operations)).map(Reply::of)
-        }
+        ManageCommand::Log(args) => whole_log(args, context, stop).await,
         ManageCommand::Undo(args) if !context.is_under_grant() => {
             let gate = gate()?;
             let lineage = lineage(&gate, &args.operations);
@@ -94,6 +92,6 @@ fn revoke_by_marker(grant: Option<&str>, context: &Context, cause: Failure) -> R
 }
 
 /// The ledger knows a grant that has done nothing yet, and which namesake is the live one.
-fn lineage(gate: &Gate, which: &Operations) -> Option<String> {
+pub(crate) fn lineage(gate: &Gate, which: &Operations) -> Option<String> {
     gmail_roles_broker::lineage(&gate.state, which.grant.as_deref()?)
 }

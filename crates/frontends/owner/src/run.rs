@@ -11,6 +11,7 @@ use gmail_roles_core::command::Offer;
 use gmail_roles_core::result::{GrantInfo, Granted, Handle};
 use gmail_roles_core::wire::{Call, Frame, HANDLE_VARIABLE, SOCKET_VARIABLE};
 use gmail_roles_core::{Environment, Failure, Name, Reason, Result, Role, Seconds};
+use gmail_roles_google::Stop;
 use gmail_roles_sandbox::Confinement;
 use gmail_roles_storage::StateFolder;
 
@@ -93,8 +94,9 @@ fn silence() -> Duration {
 impl Lease {
     /// Also returns the handle.
     async fn take(broker: &Broker, to: Option<Name>, offer: Offer) -> Result<(Self, String)> {
-        let mut connection =
-            broker.send(&Call::Lease { to, offer: Box::new(offer) }, silence()).await?;
+        let mut connection = broker
+            .send(&Call::Lease { to, offer: Box::new(offer) }, silence(), &Stop::default())
+            .await?;
         loop {
             match connection.receive(silence()).await {
                 Some(Frame::Beat) => {}
@@ -133,8 +135,13 @@ impl Lease {
                 }
                 _ => {
                     tokio::time::sleep(RECONNECT).await;
-                    if let Ok(connection) =
-                        broker.send(&Call::Renew { grant: self.grant.clone() }, silence()).await
+                    if let Ok(connection) = broker
+                        .send(
+                            &Call::Renew { grant: self.grant.clone() },
+                            silence(),
+                            &Stop::default(),
+                        )
+                        .await
                     {
                         self.connection = connection;
                     }

@@ -3,7 +3,7 @@
 use clap::{Arg, FromArgMatches};
 use gmail_roles_cli::broker::Broker;
 use gmail_roles_cli::output::{Envelope, block_on};
-use gmail_roles_cli::tools::{self, Answer, Effect, Host, Object, Tool, Toolbox};
+use gmail_roles_cli::tools::{self, Answer, Effect, Host, Object, Progress, Tool, Toolbox};
 use gmail_roles_core::command::ManageCommand;
 use gmail_roles_core::grammar::usage;
 use gmail_roles_core::result::Reply;
@@ -87,10 +87,12 @@ impl Toolbox for ManagerTools {
         name: &str,
         arguments: &Object,
         stop: &Stop,
+        progress: &Progress,
         _: Option<Host>,
     ) -> Result<Answer, Answer> {
         let command = TOOLS.iter().map(|(tool, _)| *tool).find(|tool| *tool == name);
         let envelope = Envelope { role: None, word: None, command };
+        let stop = &stop.for_host(Some(progress.elapsed()));
         let outcome = self.run(name, arguments, stop).map(|reply| match name {
             // A graph is a document of its own, with no envelope.
             "graph" => (reply.fields, None),

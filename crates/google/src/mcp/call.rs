@@ -17,7 +17,7 @@ const MAX_FORMS: usize = 3;
 
 impl Connection {
     /// Makes a read again for the sake of its form, and keeps the reply. Even a draft's is kept:
-    /// it serves only a look-up, and what is sent is checked afresh.
+    /// a request that is planned from it goes stale if the draft has changed.
     pub async fn read_again(self: &Rc<Self>, call: &StoppedCall) -> Result<()> {
         let tool = Tool::reading(&call.tool).filter(|_| self.route() == Route::Mcp);
         let tool =

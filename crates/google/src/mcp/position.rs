@@ -1,6 +1,7 @@
 //! Where a list of messages goes on, and its page token.
 
 use gmail_roles_core::{MessageId, Result};
+use jiff::Timestamp;
 
 use super::errors;
 
@@ -33,6 +34,10 @@ impl Position {
     }
 
     pub(super) fn pass(&mut self, time: i64, id: &MessageId) {
+        if self.time == Self::FIRST.time {
+            // Mail that comes between two pages belongs on neither.
+            self.time = time.max(Timestamp::now().as_millisecond());
+        }
         self.returned.push((time, id.clone()));
         let Some(last) = self.returned.last_chunk::<OVERLAP>() else { return };
         self.time = last.iter().fold(0, |newest, (time, _)| newest.max(*time)).min(self.time);

@@ -73,7 +73,7 @@ pub async fn try_tool(
             Err(failure)
         }
         Err(Setback::Expired) => Err(Failure::credential("Google refused the token.")),
-        Err(Setback::Crowded(_) | Setback::OutOfQuota | Setback::Broken(_)) => {
+        Err(Setback::Crowded(_) | Setback::OutOfQuota | Setback::NoRoom | Setback::Broken(_)) => {
             Err(Failure::unavailable("Google's MCP server is busy or failing. Try again."))
         }
     };

@@ -51,16 +51,26 @@ impl Error for Fault {}
 /// Sends the request once. `max_bytes` bounds the reply both before and after decompression.
 pub async fn fetch(
     client: &HttpClient,
-    mut request: Request<Bytes>,
+    request: Request<Bytes>,
     silence: Duration,
     max_bytes: usize,
 ) -> Result<Response<Vec<u8>>, Fault> {
+    fetch_while(client, request, silence, |bytes| bytes <= max_bytes).await
+}
+
+/// The same, where `fits` is asked about each size that the reply grows to.
+pub(crate) async fn fetch_while(
+    client: &HttpClient,
+    mut request: Request<Bytes>,
+    silence: Duration,
+    fits: impl Fn(usize) -> bool,
+) -> Result<Response<Vec<u8>>, Fault> {
     add_headers(&mut request);
     let (mut head, body) = send(client, request, silence).await?.into_parts();
-    let mut body = receive(body, silence, max_bytes).await?;
+    let mut body = receive(body, silence, &fits).await?;
     let encoding = head.headers.get(header::CONTENT_ENCODING).map(HeaderValue::as_bytes);
     if encoding.is_some_and(|name| name.eq_ignore_ascii_case(b"gzip")) && !body.is_empty() {
-        body = gunzip(&body, max_bytes)?;
+        body = gunzip(&body, &fits)?;
         head.headers.remove(header::CONTENT_ENCODING);
         head.headers.remove(header::CONTENT_LENGTH);
     }
@@ -112,17 +122,17 @@ async fn send(
 async fn receive(
     mut body: Incoming,
     silence: Duration,
-    max_bytes: usize,
+    fits: impl Fn(usize) -> bool,
 ) -> Result<Vec<u8>, Fault> {
     let announced = usize::try_from(body.size_hint().lower()).unwrap_or(usize::MAX);
-    if announced > max_bytes {
+    if !fits(announced) {
         return Err(Fault::TooLarge);
     }
     let mut bytes = Vec::new();
     bytes.try_reserve_exact(announced).map_err(|_| Fault::TooLarge)?;
     while let Some(frame) = timeout(silence, body.frame()).await.map_err(|_| Fault::Silent)? {
         if let Some(data) = frame.map_err(|_| Fault::Dropped)?.data_ref() {
-            if data.len() > max_bytes - bytes.len() {
+            if !fits(bytes.len() + data.len()) {
                 return Err(Fault::TooLarge);
             }
             bytes.extend_from_slice(data);
@@ -131,13 +141,14 @@ async fn receive(
     Ok(bytes)
 }
 
-fn gunzip(packed: &[u8], max_bytes: usize) -> Result<Vec<u8>, Fault> {
-    let mut plain = Vec::new();
-    MultiGzDecoder::new(packed)
-        .take((max_bytes as u64).saturating_add(1))
-        .read_to_end(&mut plain)
-        .map_err(|_| Fault::Dropped)?;
-    if plain.len() > max_bytes { Err(Fault::TooLarge) } else { Ok(plain) }
+fn gunzip(packed: &[u8], fits: impl Fn(usize) -> bool) -> Result<Vec<u8>, Fault> {
+    let (mut decoder, mut plain) = (MultiGzDecoder::new(packed), Vec::new());
+    while decoder.by_ref().take(1 << 20).read_to_end(&mut plain).map_err(|_| Fault::Dropped)? > 0 {
+        if !fits(plain.len()) {
+            return Err(Fault::TooLarge);
+        }
+    }
+    Ok(plain)
 }
 
 /// The innermost error, safe to show. The outer ones say only which layer gave up.

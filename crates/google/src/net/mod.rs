@@ -9,4 +9,5 @@ mod upload;
 
 pub use connector::{Connector, HttpClient, client};
 pub use endpoints::Endpoints;
+pub(crate) use fetch::fetch_while;
 pub use fetch::{Fault, USER_AGENT, fetch, root_cause};

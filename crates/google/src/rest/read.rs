@@ -1,6 +1,8 @@
 //! The reads of the REST route. google-gmail1 has no gzip, timeout or size cap, so they are plain
 //! GET requests.
 
+use std::cell::Cell;
+
 use async_trait::async_trait;
 use bytes::Bytes;
 use gmail_roles_core::{Blob, DraftId, Exit, Failure, Label, LabelId, MessageId, Result, ThreadId};
@@ -151,7 +153,14 @@ impl Rest {
                 Setback::Final(Failure::too_large("The request is too long for a URL. Shorten it."))
             })?;
         let client = self.0.link.tokens.client();
-        let reply = crate::net::fetch(client, request, self.0.silence, MAX_REPLY_BYTES).await?;
+        let lacks_room = Cell::new(false);
+        let fits = |bytes| {
+            lacks_room.set(bytes <= MAX_REPLY_BYTES && !self.0.room.fits(bytes));
+            bytes <= MAX_REPLY_BYTES && !lacks_room.get()
+        };
+        let reply = crate::net::fetch_while(client, request, self.0.silence, fits).await;
+        let reply =
+            reply.map_err(|fault| if lacks_room.get() { Setback::NoRoom } else { fault.into() })?;
         if !reply.status().is_success() {
             let body = serde_json::from_slice(reply.body()).unwrap_or_default();
             return Err(Setback::of_reply(reply.status().as_u16(), reply.headers(), &body));

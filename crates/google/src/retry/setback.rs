@@ -13,6 +13,8 @@ pub(crate) enum Setback {
     /// Too many requests at once, or a wait that Gmail names.
     Crowded(Option<Duration>),
     OutOfQuota,
+    /// The reply was dropped, as this process holds too much large mail.
+    NoRoom,
     /// Surely nothing was done, and it may pass.
     Unreached(Failure),
     /// The work may or may not have been done.
@@ -37,7 +39,8 @@ impl From<Fault> for Setback {
 impl Setback {
     /// Whether Gmail looked at the call, which costs its units.
     pub(crate) fn is_charged(&self) -> bool {
-        matches!(self, Self::Final(failure) if matches!(failure.exit, Exit::NotFound | Exit::Usage))
+        *self == Self::NoRoom
+            || matches!(self, Self::Final(failure) if matches!(failure.exit, Exit::NotFound | Exit::Usage))
     }
 
     pub(crate) fn unreached(cause: &str) -> Self {
@@ -52,6 +55,7 @@ impl Setback {
             Self::Expired => tracing::debug!("Gmail refused the access token"),
             Self::Crowded(wait) => tracing::info!(?wait, "Gmail has too many requests at once"),
             Self::OutOfQuota => tracing::info!("Gmail's quota is used up"),
+            Self::NoRoom => tracing::info!("a large reply waits for memory"),
             Self::Unreached(failure) => {
                 tracing::warn!(reason = %failure.reason, "Gmail was not reached")
             }

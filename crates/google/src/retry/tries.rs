@@ -58,12 +58,17 @@ impl Tries {
     }
 }
 
+/// For a call whose MCP host would give up first.
+pub(crate) fn out_of_time(wait: Duration) -> Failure {
+    rate_limited(wait.max(QUOTA_WINDOW))
+}
+
 fn rate_limited(wait: Duration) -> Failure {
     let seconds = wait.as_secs().saturating_add(u64::from(wait.subsec_nanos() > 0));
     Failure::rate_limited(
         seconds,
         format!(
-            "Gmail is rate limiting this mailbox for longer than a minute. Try again in {seconds} seconds."
+            "Gmail is rate limiting this mailbox for longer than this call can wait. Try again in {seconds} seconds."
         ),
     )
 }

@@ -12,6 +12,8 @@ use rusqlite::{ToSql, params};
 use crate::database::{Json, Text};
 use crate::journal::{Journal, now};
 
+const ENTRIES_IN_A_BATCH: usize = 500;
+
 /// The id of an entry, such as `op-12`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Op(pub(crate) i64);
@@ -67,6 +69,8 @@ pub struct Entry {
     pub count: usize,
     pub detail: Detail,
     pub undone: bool,
+    /// Whether it set out to change any message's labels.
+    pub has_changes: bool,
 }
 
 /// Which entries; every field that is set must hold.
@@ -198,8 +202,8 @@ impl Journal {
         }))
     }
 
-    /// Oldest first.
-    pub fn entries(&self, filter: &Filter) -> Result<Vec<Entry>> {
+    /// Oldest first. A journal can hold millions, so [`Self::entries`] gives them a few at a time.
+    pub fn ops(&self, filter: &Filter) -> Result<Vec<Op>> {
         let (op, since) = (filter.op.map(|op| op.0), filter.since.map(Timestamp::as_millisecond));
         let account = filter.account.as_ref().map(Name::as_str);
         // A lineage holds nothing that sorts after '~'.
@@ -217,14 +221,24 @@ impl Journal {
         ];
         let (tests, values): (Vec<_>, Vec<_>) = conditions.into_iter().flatten().unzip();
         let sql = format!(
-            "SELECT op, time, account, role, grant_id, grant_name, lineage, command, json_quote(status), count, detail, undone
-             FROM operations WHERE {} ORDER BY op DESC LIMIT {}",
+            "SELECT op FROM operations WHERE {} ORDER BY op DESC LIMIT {}",
             std::iter::once("true").chain(tests).collect::<Vec<_>>().join(" AND "),
             filter.newest.map_or(-1, i64::from),
         );
-        let mut entries = self.database.rows(&sql, &*values, entry)?;
-        entries.reverse();
-        Ok(entries)
+        let mut ops = self.database.rows(&sql, &*values, |row| row.get(0).map(Op))?;
+        ops.reverse();
+        Ok(ops)
+    }
+
+    /// Their entries, in batches.
+    pub fn entries(&self, ops: &[Op]) -> impl Iterator<Item = Result<Vec<Entry>>> {
+        let sql = "SELECT op, time, account, role, grant_id, grant_name, lineage, command, json_quote(status), count,
+                       detail, undone, EXISTS (SELECT 1 FROM changes WHERE changes.op = operations.op)
+                   FROM operations WHERE op IN (SELECT value FROM json_each(?)) ORDER BY op";
+        ops.chunks(ENTRIES_IN_A_BATCH).map(|ops| {
+            let numbers: Vec<_> = ops.iter().map(|op| op.0).collect();
+            self.database.rows(sql, [Json(numbers)], entry)
+        })
     }
 }
 
@@ -253,5 +267,6 @@ fn entry(row: &rusqlite::Row<'_>) -> rusqlite::Result<Entry> {
         count: row.get(9)?,
         detail: row.get::<_, Json<_>>(10)?.0,
         undone: row.get(11)?,
+        has_changes: row.get(12)?,
     })
 }

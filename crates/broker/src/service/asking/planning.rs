@@ -38,10 +38,9 @@ pub(super) async fn plan_mail(
     }
     let asker = Caller::holder(grant.clone());
     let session = context.open(&asker, &grant.account, Purpose::LookUp, options)?;
+    let shown = json!({"command": command.word(), "options": command});
     let planning = Box::pin(plan(&session, grant, command, arguments));
-    LookUp::new(context, &asker, &session)
-        .run(&json!({"command": arguments.join(" ")}), planning)
-        .await
+    LookUp::new(context, &asker, &session).run(&shown, planning).await
 }
 
 async fn plan(

@@ -17,7 +17,7 @@ use tokio::task::{JoinHandle, spawn_blocking};
 
 use super::question::{Asked, CHOICE, Choice, Host, Question, choice_in};
 use super::server::internal;
-use super::{Answer, Object, Toolbox};
+use super::{Answer, Object, Progress, Toolbox};
 
 /// How long a parked call waits for its user.
 const PATIENCE: Duration = Duration::from_secs(15 * 60);
@@ -46,6 +46,7 @@ impl<T: Toolbox> Call<T> {
         toolbox: Arc<T>,
         request: CallToolRequestParams,
         context: &RequestContext<RoleServer>,
+        progress: Progress,
         turn: OwnedSemaphorePermit,
     ) -> Self {
         let (asking, questions) = mpsc::unbounded_channel();
@@ -55,7 +56,7 @@ impl<T: Toolbox> Call<T> {
         let ((name, arguments), own_stop) = (tool.clone(), stop.clone());
         let outcome = spawn_blocking(move || {
             let _turn = turn;
-            toolbox.call(&name, &arguments, &own_stop, host)
+            toolbox.call(&name, &arguments, &own_stop, &progress, host)
         });
         Self { tool, stop, questions, outcome }
     }

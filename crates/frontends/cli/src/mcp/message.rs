@@ -3,7 +3,8 @@
 
 use std::fmt;
 
-use rmcp::model::{ClientJsonRpcMessage, ErrorCode, JsonRpcMessage};
+use gmail_roles_core::wire::{MAX_VALUES, values_in};
+use rmcp::model::{ClientJsonRpcMessage, ErrorCode, JsonRpcMessage, RequestId};
 use serde::Deserializer;
 use serde::de::{IgnoredAny, MapAccess, Visitor};
 use serde_json::{Value, json};
@@ -15,6 +16,12 @@ pub(crate) fn parse(line: &[u8]) -> Result<Option<ClientJsonRpcMessage>, Value> 
     let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii();
     if line.is_empty() {
         return Ok(None);
+    }
+    if values_in(line) > MAX_VALUES {
+        let problem = format!(
+            "A message may have {MAX_VALUES} values. Split the work, or choose by a search."
+        );
+        return Err(reply(&id_of(line), ErrorCode::INVALID_REQUEST, &problem));
     }
     let value: Value = serde_json::from_slice(line).map_err(|error| {
         // JSON that is only too deep, or holds half a surrogate pair, still has an id.
@@ -61,7 +68,7 @@ fn id_of(json: &[u8]) -> Value {
         fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<(), A::Error> {
             while let Some(name) = fields.next_key::<String>()? {
                 if name == "id" {
-                    *self.0 = fields.next_value()?;
+                    *self.0 = fields.next_value::<RequestId>()?.into_json_value();
                     break;
                 }
                 fields.next_value::<IgnoredAny>()?;

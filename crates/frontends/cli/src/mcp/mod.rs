@@ -2,10 +2,12 @@
 
 mod call;
 mod message;
+mod progress;
 mod question;
 mod server;
 mod stdio;
 
+pub use progress::Progress;
 pub use question::Host;
 pub(crate) use question::{Choice, Question};
 use rmcp::model::{CallToolResult, ContentBlock};
@@ -32,6 +34,7 @@ pub trait Toolbox: Send + Sync + 'static {
         name: &str,
         arguments: &Object,
         stop: &Self::Stop,
+        progress: &Progress,
         host: Option<Host>,
     ) -> Result<Answer, Answer>;
 }

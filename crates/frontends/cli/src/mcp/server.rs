@@ -15,7 +15,7 @@ use tokio::task::spawn_blocking;
 
 use crate::mcp::call::{Call, Parked};
 use crate::mcp::stdio::Stdio;
-use crate::mcp::{About, Effect, Tool, Toolbox};
+use crate::mcp::{About, Effect, Progress, Tool, Toolbox};
 
 /// Further calls wait for their turn.
 const CALLS_AT_ONCE: u32 = 32;
@@ -80,18 +80,21 @@ impl<T: Toolbox> ServerHandler for Server<T> {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        if request.request_state.is_some() {
-            return self.parked.resume(request)?.attend(&context, &self.parked).await;
-        }
-        self.parked.supersede(&request);
-        let turn = tokio::select! {
-            biased;
-            () = context.ct.cancelled() => return Err(internal("The call was cancelled.")),
-            turn = self.turns.clone().acquire_owned() => turn.map_err(internal)?,
+        let progress = Progress::starting_now();
+        let work = async {
+            if request.request_state.is_some() {
+                return self.parked.resume(request)?.attend(&context, &self.parked).await;
+            }
+            self.parked.supersede(&request);
+            let turn = tokio::select! {
+                biased;
+                () = context.ct.cancelled() => return Err(internal("The call was cancelled.")),
+                turn = self.turns.clone().acquire_owned() => turn.map_err(internal)?,
+            };
+            let call = Call::start(self.toolbox.clone(), request, &context, progress.clone(), turn);
+            call.attend(&context, &self.parked).await
         };
-        Call::start(self.toolbox.clone(), request, &context, turn)
-            .attend(&context, &self.parked)
-            .await
+        progress.report_during(&context, work).await
     }
 }
 

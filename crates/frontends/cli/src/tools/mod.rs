@@ -20,7 +20,7 @@ pub use self::arguments::{argument_list, taking_any_text};
 pub use self::input::without_repeats;
 pub(crate) use self::role::RoleTools;
 use crate::mcp::About;
-pub use crate::mcp::{Answer, Effect, Host, Object, Tool, Toolbox};
+pub use crate::mcp::{Answer, Effect, Host, Object, Progress, Tool, Toolbox};
 use crate::output::{Envelope, block_on, json_line};
 use crate::signals::stop_on_signals;
 

@@ -14,7 +14,7 @@ use gmail_roles_google::mcp::{Person, declined};
 use serde_json::Value;
 
 use super::menu::{Menu, advice, effect, is_argument, is_tool};
-use super::{Answer, Host, Object, Tool, Toolbox, no_tool};
+use super::{Answer, Host, Object, Progress, Tool, Toolbox, no_tool};
 use crate::Executable;
 use crate::execute::Attendant;
 use crate::files::Reach;
@@ -54,6 +54,7 @@ impl RoleTools {
         word: Word,
         given: &Object,
         stop: &Stop,
+        progress: &Progress,
         host: Option<Host>,
     ) -> Result<(Object, Option<Failure>)> {
         let command_line = super::taking_any_text(self.executable.command_line(&[word]));
@@ -71,7 +72,7 @@ impl RoleTools {
             return Err(no_tool(word.name()));
         };
         let Invocation { task, options, presentation } = *invocation;
-        let (options, items) = (self.beneath(options)?, Collected::default());
+        let (options, items) = (self.beneath(options)?, Collected(RefCell::default(), progress));
         let reply = match task {
             Task::Run(mut command) => {
                 if let Command::Mail(MailCommand::List(ListCommand::Read(args))) = &mut *command {
@@ -85,7 +86,7 @@ impl RoleTools {
                     Some(self.reach.clone()),
                     attendant,
                     &items,
-                    || stop.clone(),
+                    || stop.for_host(Some(progress.elapsed())),
                 )
             }
             Task::Local(_) => block_on(self.executable.identity(&options)).map(Reply::of),
@@ -139,11 +140,13 @@ impl Toolbox for RoleTools {
         name: &str,
         arguments: &Object,
         stop: &Stop,
+        progress: &Progress,
         host: Option<Host>,
     ) -> Result<Answer, Answer> {
         let word = name.parse().ok().filter(|word| is_tool(*word));
-        let outcome =
-            word.ok_or_else(|| no_tool(name)).and_then(|it| self.run(it, arguments, stop, host));
+        let outcome = word
+            .ok_or_else(|| no_tool(name))
+            .and_then(|it| self.run(it, arguments, stop, progress, host));
         super::conclude(&self.envelope(word), outcome)
     }
 }
@@ -161,17 +164,20 @@ impl Person for Host {
     }
 }
 
-#[derive(Default)]
-struct Collected(RefCell<Vec<Value>>);
+struct Collected<'a>(RefCell<Vec<Value>>, &'a Progress);
 
-impl Items for Collected {
+impl Items for Collected<'_> {
+    fn progress(&self, done: usize, total: usize) {
+        self.1.set(done, total);
+    }
+
     fn push(&self, item: Value) -> Result<()> {
         self.0.borrow_mut().push(item);
         Ok(())
     }
 }
 
-impl Collected {
+impl Collected<'_> {
     fn into_result(self, envelope: Envelope, reply: &Reply, fields: &Fields) -> Object {
         let mut result = envelope.success(reply);
         fields.trim_result(envelope.word, &mut result);

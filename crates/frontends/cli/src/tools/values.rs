@@ -4,6 +4,7 @@
 use clap::{Arg, Args};
 use gmail_roles_core::command::Targets;
 use gmail_roles_core::grant::LimitArgs;
+use gmail_roles_core::wire::{MAX_VALUES, values_in};
 use gmail_roles_core::{Failure, Result};
 use serde_json::Value;
 
@@ -16,7 +17,15 @@ pub(super) fn values(arg: &Arg, given: &Value, effect: Effect) -> Result<Vec<Str
     let item = property.get("items");
     let kind = item.unwrap_or(&property)["type"].as_str().unwrap_or_default();
     let is_list = item.is_some();
-    let decoded = given.as_str().and_then(|text| decoded(text, kind, is_list));
+    let may_be_json = is_list || kind != "string";
+    if may_be_json && given.as_str().is_some_and(|text| values_in(text.as_bytes()) > MAX_VALUES) {
+        let name = schema::name(arg);
+        return Err(Failure::too_large(format!(
+            "`{name}` may have {MAX_VALUES} values. Split it."
+        )));
+    }
+    let decoded =
+        given.as_str().filter(|_| may_be_json).and_then(|text| decoded(text, kind, is_list));
     let texts = match decoded.as_ref().unwrap_or(given) {
         Value::Null => Some(Vec::new()),
         Value::Array(values) if is_list => values.iter().map(|it| text(it, kind)).collect(),

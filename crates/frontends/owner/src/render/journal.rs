@@ -1,23 +1,23 @@
 //! `log` and `undo` as text.
 
 use gmail_roles_cli::output::text::{inline, lines};
-use gmail_roles_core::result::{Log, LogEntry, NotUndone, Reply, Skipped, UndoReport};
+use gmail_roles_core::Result;
+use gmail_roles_core::result::{LogEntry, NotUndone, Reply, Skipped, UndoReport};
 use gmail_roles_core::text::printable;
-use serde_json::json;
+use serde_json::{Map, Value, json};
 
 use super::notes;
 
 const MAX_LISTED: usize = 20;
 
-pub(super) fn log(Log { mut entries }: Log) -> String {
-    match &mut entries[..] {
-        [] => "Nothing is in the journal for that.\n".to_owned(),
-        [entry] if entry.ids.is_some() => {
-            entry.ids = None;
-            lines(&Reply::of(entry).fields)
-        }
-        entries => entries.iter().map(log_line).collect(),
-    }
+/// One that was asked for by its id comes with its messages, and is shown in full.
+pub(crate) fn log_entry(entry: Value) -> Result<String> {
+    let fields = if let Value::Object(fields) = entry { fields } else { Map::new() };
+    let entry: LogEntry = Reply { fields, shortfall: None }.parse()?;
+    Ok(match entry.ids {
+        Some(_) => lines(&Reply::of(LogEntry { ids: None, ..entry }).fields),
+        None => log_line(&entry),
+    })
 }
 
 fn log_line(

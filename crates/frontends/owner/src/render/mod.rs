@@ -12,6 +12,7 @@ use gmail_roles_core::result::Reply;
 use gmail_roles_core::text::printable;
 use serde_json::json;
 
+pub(crate) use self::journal::log_entry;
 pub(crate) use self::requests::{decision, form, in_local_time, request};
 
 pub(crate) fn of(command: &ManageCommand) -> fn(&Reply) -> Result<String> {
@@ -20,7 +21,8 @@ pub(crate) fn of(command: &ManageCommand) -> fn(&Reply) -> Result<String> {
         ManageCommand::Grants => |reply| reply.parse().map(grants::tree),
         ManageCommand::Revoke { .. } => |reply| reply.parse().map(grants::revoked),
         ManageCommand::Graph { .. } => |graph| Ok(format!("{:#}\n", json!(graph.fields))),
-        ManageCommand::Log(_) => |reply| reply.parse().map(journal::log),
+        // Its entries are shown as they come.
+        ManageCommand::Log(_) => |_| Ok(String::new()),
         ManageCommand::Undo(_) => |reply| reply.parse().map(journal::undo),
         ManageCommand::Requests { .. } => |reply| in_local_time(reply).map(requests::queue),
         ManageCommand::Approve { .. } | ManageCommand::Deny { .. } => decision,

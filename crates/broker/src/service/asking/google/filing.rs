@@ -16,12 +16,15 @@ use crate::service::caller::Agent;
 use crate::service::context::Context;
 
 const REASON: &str = "Google wants your approval for this call.";
+const REASON_OF_LOOK_UP: &str = "Google wants your approval for a read that this command needs. \
+    Approving makes only that read; the agent then runs the command again.";
+const RANDOM_BYTES_OF_ID: usize = 4;
 
 pub(super) struct Filing<'a> {
     context: &'a Context<'a>,
     agent: &'a Agent,
     /// How the id of each request for the same call starts.
-    prefix: String,
+    pub(super) prefix: String,
 }
 
 impl<'a> Filing<'a> {
@@ -31,6 +34,10 @@ impl<'a> Filing<'a> {
         let call: Value =
             grants.iter().chain(call.as_array().into_iter().flatten()).cloned().collect();
         Self { context, agent, prefix: format!("req-{:.16}", digest(call.to_string().as_bytes())) }
+    }
+
+    pub(super) fn prefix_of(id: &str) -> &str {
+        id.get(..id.len().saturating_sub(2 * RANDOM_BYTES_OF_ID)).unwrap_or(id)
     }
 
     /// The request that the same call has made, if it still waits.
@@ -43,10 +50,12 @@ impl<'a> Filing<'a> {
         Ok(last.filter(|it| it.state != RequestState::Approved).map(|request| request.id))
     }
 
-    /// Ends a request that Google no longer asks about.
-    pub(super) fn withdraw(&self, id: &str) {
+    /// Ends that request, as Google no longer asks about the call.
+    pub(super) fn withdraw(&self) {
         let (from, to) = (RequestState::Pending, RequestState::Expired);
-        let ended = self.context.ledger.amend(|it| it.move_request(id, from, to, &Value::Null));
+        let end =
+            |id: &str| self.context.ledger.amend(|it| it.move_request(id, from, to, &Value::Null));
+        let ended = self.twin().and_then(|twin| twin.as_deref().map(end).transpose());
         ended.or_log("end a request that Google no longer asks about");
     }
 
@@ -56,12 +65,12 @@ impl<'a> Filing<'a> {
     }
 
     /// Returns what adds the request to the call's failure: `tell`, if it could be filed.
-    pub(super) fn file(
+    pub(super) fn file<Tell: Fn(&str, Failure) -> Failure>(
         &self,
         proposal: &SealedProposal,
         waiting: Waiting,
-        tell: fn(&str, Failure) -> Failure,
-    ) -> impl Fn(Failure) -> Failure + use<> {
+        tell: Tell,
+    ) -> impl Fn(Failure) -> Failure + use<Tell> {
         let filed = self.add_request(proposal, waiting);
         move |failure| match &filed {
             Ok(id) => tell(id, failure),
@@ -71,8 +80,10 @@ impl<'a> Filing<'a> {
 
     fn add_request(&self, proposal: &SealedProposal, waiting: Waiting) -> Result<String> {
         let Agent { holder, acting } = self.agent;
+        let reason =
+            if matches!(waiting.work, Work::LookUp(_)) { REASON_OF_LOOK_UP } else { REASON };
         let request = Request {
-            id: format!("{}{}", self.prefix, random_hex(4)?),
+            id: format!("{}{}", self.prefix, random_hex(RANDOM_BYTES_OF_ID)?),
             grant: acting.id.clone(),
             asker: holder.id.clone(),
             lineage: acting.lineage.clone(),
@@ -81,7 +92,7 @@ impl<'a> Filing<'a> {
             made_at: Timestamp::now(),
             state: RequestState::Pending,
             command: self.context.command.to_owned(),
-            reason: REASON.to_owned(),
+            reason: reason.to_owned(),
             result: Value::Null,
         };
         self.context.ledger.amend(|ledger| {
@@ -105,7 +116,7 @@ pub(super) fn waiting_as(id: &str, failure: Failure) -> Failure {
 }
 
 /// The options that are set, as `name=value`, for the owner to read. A file is given by its name.
-fn arguments(command: &Value) -> Vec<String> {
+pub(super) fn arguments(command: &Value) -> Vec<String> {
     let of_field = |(name, value): (&String, &Value)| match value {
         _ if is_unset(value) || name == "content" => Vec::new(),
         Value::Object(_) => arguments(value),

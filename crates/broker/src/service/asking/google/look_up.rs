@@ -7,13 +7,13 @@ use std::pin::Pin;
 use std::sync::Mutex;
 
 use gmail_roles_core::result::{Outcome, Reply, failure_of, map_failure};
-use gmail_roles_core::{Failure, Result};
+use gmail_roles_core::{Failure, Result, Route};
 use gmail_roles_engine::{HeldUp, Session};
 use gmail_roles_google::mcp::{KeptReplies, StoppedCall};
 use serde::Serialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::filing::Filing;
+use super::filing::{Filing, arguments};
 use super::{Waiting, Work};
 use crate::lock;
 use crate::service::Caller;
@@ -24,9 +24,9 @@ use crate::service::context::Context;
 /// Boxed, since each layer that holds such a future by value doubles its size on the stack.
 type Reads<'a, T> = Pin<Box<dyn Future<Output = T> + 'a>>;
 
-/// By the asker, the grant that it acted under, and the command.
+/// By the call that they are for, as the ids of its requests start.
 #[derive(Default)]
-pub(in crate::service) struct AllowedReads(Mutex<HashMap<[String; 3], KeptReplies>>);
+pub(in crate::service) struct AllowedReads(Mutex<HashMap<String, KeptReplies>>);
 
 impl AllowedReads {
     pub(in crate::service) fn forget_expired(&self) {
@@ -37,7 +37,7 @@ impl AllowedReads {
 pub(in crate::service) struct LookUp<'a> {
     context: &'a Context<'a>,
     session: &'a Session<'a>,
-    /// `None` for the owner, who has `allow`.
+    /// `None` for the owner, who has `allow`, and on REST.
     agent: Option<Agent>,
 }
 
@@ -49,6 +49,7 @@ impl<'a> LookUp<'a> {
         session: &'a Session<'a>,
     ) -> Self {
         let grants = context.caller.as_parent().cloned().zip(authority.as_parent().cloned());
+        let grants = grants.filter(|_| session.route() == Route::Mcp);
         Self { context, session, agent: grants.map(|(holder, acting)| Agent { holder, acting }) }
     }
 
@@ -70,9 +71,10 @@ impl<'a> LookUp<'a> {
         let (Self { context, session, .. }, Some(agent)) = (self, &self.agent) else {
             return reads.await;
         };
-        let key = [&agent.holder.id, &agent.acting.id, context.command].map(str::to_owned);
+        let options = json!(options);
+        let filing = Filing::of(context, agent, &json!([context.command, options]));
         let allowed = || lock(&context.service.allowed_reads.0);
-        let kept = allowed().get(&key).cloned();
+        let kept = allowed().get(&filing.prefix).cloned();
         let outcome = async {
             if let Some(kept) = kept {
                 session.start_from(kept).await?;
@@ -84,21 +86,26 @@ impl<'a> LookUp<'a> {
         else {
             // The owner has allowed them once.
             if failure_of(&outcome).is_none() {
-                allowed().remove(&key);
+                allowed().remove(&filing.prefix);
+                filing.withdraw();
             }
             return outcome;
         };
-        let filing = Filing::of(context, agent, &json!([context.command, call.digest()]));
         let (work, payer) = (Work::LookUp(call), Some(agent.acting.id.clone()));
         let waiting = Waiting { question, kept, work, key: None, payer, done: 0 };
-        map_failure(outcome, filing.file(&filing.as_typed(options), waiting, to_be_repeated))
+        let tell = |id: &str, failure| to_be_repeated(id, failure, &options);
+        map_failure(outcome, filing.file(&filing.as_typed(&options), waiting, tell))
     }
 }
 
-fn to_be_repeated(id: &str, failure: Failure) -> Failure {
+/// A time such as `7d` would be another by then, and make another call.
+fn to_be_repeated(id: &str, failure: Failure, options: &Value) -> Failure {
+    let is_time = |it: &String| it.starts_with("after=") || it.starts_with("before=");
+    let times = arguments(options).into_iter().filter(is_time);
+    let times: String = times.map(|time| format!(", with --{time}")).collect();
     let next = format!(
         "It waits for the owner as {id}. Once `request-status {id} --wait 600` says that it is approved, \
-         run the same command again. Do not work round this."
+         run the same command again{times}. Do not work round this."
     );
     failure.and(&next).waiting_in(id)
 }
@@ -108,9 +115,9 @@ impl Approving<'_> {
         self.take_up()?;
         let read = session.read_again(call).await.map(|()| {
             let request = &self.request;
-            let key = [&request.asker, &request.grant, &request.command].map(String::clone);
+            let key = Filing::prefix_of(&request.id).to_owned();
             lock(&self.context.service.allowed_reads.0).insert(key, session.kept_replies());
-            let next = format!("Run the same `{}` again, within 15 minutes.", request.command);
+            let next = format!("Run the same `{}` again now.", request.command);
             Reply::default().with("next", next)
         });
         Ok(self.judge(read, None))

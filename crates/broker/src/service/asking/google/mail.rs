@@ -41,7 +41,9 @@ pub(crate) async fn run_mail(
     let outcome = session.run(&command, &options, context.sink).await;
     let Some(HeldUp { question, kept, unfinished, .. }) = session.held_up(failure_of(&outcome))
     else {
-        twin.iter().filter(|_| outcome.is_ok()).for_each(|twin| filing.withdraw(twin));
+        if twin.is_some() && outcome.is_ok() {
+            filing.withdraw();
+        }
         return outcome;
     };
     if let MailCommand::List(ListCommand::Changes(args)) = &mut command {

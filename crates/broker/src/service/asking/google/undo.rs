@@ -38,7 +38,7 @@ pub(crate) async fn undo(
     let held_up = session.get().and_then(|session| session.held_up(failure_of(&outcome)));
     let Some(HeldUp { question, kept, .. }) = held_up else {
         if failure_of(&outcome).is_none() {
-            filing.twin()?.iter().for_each(|twin| filing.withdraw(twin));
+            filing.withdraw();
         }
         return outcome;
     };
