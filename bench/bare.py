@@ -1,12 +1,9 @@
-"""The requests of a list with no client round them, to price the TLS stub and HTTP batch."""
+"""The requests of a list with no client round them, to price HTTP batch."""
 
 import http.client
-import ssl
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from pathlib import Path
 
-from peers import HOST
 from rig import IN_FLIGHT, Rig, require
 
 
@@ -16,21 +13,15 @@ class Bare:
         self.headers = {"Authorization": f"Bearer {rig.access_token()}"}
         self.paths = [f"/gmail/v1/users/me/messages/{id}?format=metadata" for id in rig.ids(100)]
 
-    def singly(self, width: int, stub: tuple[int, Path] | None = None) -> None:
-        tls = ssl.create_default_context(cafile=stub[1]) if stub else None
-
+    def singly(self) -> None:
         def lane(index: int) -> None:
-            connection = http.client.HTTPConnection(self.address)
-            if stub:
-                connection = http.client.HTTPSConnection("127.0.0.1", stub[0], context=tls)
-                connection.set_tunnel(HOST)
-            with closing(connection):
-                for path in self.paths[index::width]:
+            with closing(http.client.HTTPConnection(self.address)) as connection:
+                for path in self.paths[index::IN_FLIGHT]:
                     connection.request("GET", path, headers=self.headers)
                     require(b"snippet" in connection.getresponse().read(), path)
 
-        with ThreadPoolExecutor(width) as pool:
-            list(pool.map(lane, range(width)))
+        with ThreadPoolExecutor(IN_FLIGHT) as pool:
+            list(pool.map(lane, range(IN_FLIGHT)))
 
     def in_batches(self) -> None:
         headers = self.headers | {"Content-Type": "multipart/mixed; boundary=B"}

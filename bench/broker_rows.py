@@ -2,17 +2,15 @@
 
 import itertools
 import json
-import re
 import socket
 import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from rig import LATENCY_MS, Command, Rig, Row, medians, require
+from rig import LATENCY_MS, Command, Rig, Row, medians, peak_mib, require
 
 ROUNDS = 100
 CLIENTS = 100
@@ -42,11 +40,11 @@ def mint(rig: Rig, path: str, name: str) -> Any:
 def fill_journal(rig: Rig, grants: list[Any], entries: int) -> None:
     sql = """INSERT INTO operations
         (time, account, role, grant_id, grant_name, lineage, command, status, count, detail)
-        VALUES (:time, 'default', 'admin', :id, :name, :id || '/', 'read', 'ok', 1, '{}')"""
+        VALUES (:time, 'default', 'admin', :id, :name, :lineage, 'read', 'ok', 1, '{}')"""
     now = {"time": int(time.time() * 1000)}
     with closing(sqlite3.connect(rig.home / "journal.sqlite")) as journal, journal:
         chosen = itertools.islice(itertools.cycle(grants), entries)
-        journal.executemany(sql, (grant | now for grant in chosen))
+        journal.executemany(sql, ({"lineage": f"{it['id']}/"} | it | now for it in chosen))
 
 
 def broker(rig: Rig) -> Iterator[Row]:
@@ -58,8 +56,7 @@ def broker(rig: Rig) -> Iterator[Row]:
 
     def ours(*words: str, grant: Any = None) -> Command:
         command = rig.command("gmail-modify-no-delete", *words)
-        held = {"GMAIL_ROLES_GRANT": grant["handle"], "GMAIL_ROLES_SOCKET": path} if grant else {}
-        return replace(command, env=command.env | held)
+        return command.under(grant, path) if grant else command
 
     def overhead(state: str) -> Row:
         read, brokered_read, write, brokered_write = medians(
@@ -91,7 +88,7 @@ def broker(rig: Rig) -> Iterator[Row]:
         time.sleep(0.05)
     rig.request("emulator/faults", method="DELETE")
     served = sum(b'"status":"ok"' in client.communicate()[0] for client in clients)
-    peak = int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[0]) / 1024
+    peak = peak_mib(pid)
     figure = f"{served} served, {peak:.0f} MiB"
     yield Row(
         "the broker, 100 clients at once", "100 MiB", figure, served == CLIENTS and peak < 100

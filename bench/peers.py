@@ -14,6 +14,7 @@ GWS = TOOLS / "bin/gws"
 VENV = TOOLS / "google-client"
 DOCUMENT = "lib/*/site-packages/googleapiclient/discovery_cache/documents/gmail.v1.json"
 HOST = "gmail.googleapis.com"
+TOKEN_HOST = "oauth2.googleapis.com"
 
 
 def install() -> None:
@@ -43,28 +44,39 @@ def local_discovery(rig: Rig) -> Path:
     return path
 
 
-def start_tls_stub(rig: Rig) -> tuple[int, Path]:
-    """gws has Google's URL built in, so a proxy plays that host. Gives its port and its CA."""
+def start_tls_stub(rig: Rig) -> dict[str, str]:
+    """gws has Google's URL built in, so a proxy plays that host. Gives its variables."""
     new = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1"
     for rest in (
         "-subj /CN=bench -addext keyUsage=keyCertSign -keyout ca.key -out ca.pem",
         f"-subj /CN={HOST} -CA ca.pem -CAkey ca.key -keyout host.key -out host.pem "
-        f"-addext subjectAltName=DNS:{HOST} -addext basicConstraints=CA:FALSE",
+        f"-addext subjectAltName=DNS:{HOST},DNS:{TOKEN_HOST} -addext basicConstraints=CA:FALSE",
     ):
         subprocess.run(f"{new} {rest}".split(), cwd=rig.folder, check=True, capture_output=True)
     stub = Command([sys.executable, HERE / "tls_stub.py", rig.folder, rig.url], rig.env)
-    return rig.serve(stub)[0], rig.folder / "ca.pem"
+    proxy = f"http://127.0.0.1:{rig.serve(stub)[0]}"
+    return {"HTTPS_PROXY": proxy, "SSL_CERT_FILE": str(rig.folder / "ca.pem")}
 
 
-def gws_list(rig: Rig, stub: tuple[int, Path]) -> Command:
+def our_list(rig: Rig, stub: dict[str, str]) -> Command:
+    """With a credential that names no emulator, so that it takes the same way as gws."""
+    credential = json.loads((rig.home / "accounts/default/readonly.json").read_text())
+    del credential["emulator"]
+    path = rig.home / "accounts/stubbed/readonly.json"
+    path.parent.mkdir(mode=0o700)
+    path.touch(mode=0o600)
+    path.write_text(json.dumps(credential))
+    ours = rig.command("gmail-readonly", "list", "in:inbox", "--max=100", "--account=stubbed")
+    return Command(ours.words, ours.env | stub)
+
+
+def gws_list(rig: Rig, stub: dict[str, str]) -> Command:
     env = rig.env | {
         "GOOGLE_WORKSPACE_CLI_CONFIG_DIR": str(local_discovery(rig).parent.parent),
         "GOOGLE_WORKSPACE_CLI_TOKEN": rig.access_token(),
-        "HTTPS_PROXY": f"http://127.0.0.1:{stub[0]}",
-        "SSL_CERT_FILE": str(stub[1]),
     }
     words = ["gmail", "+triage", "--max", "100", "--query", "in:inbox", "--format", "json"]
-    return Command([GWS, *words], env)
+    return Command([GWS, *words], env | stub)
 
 
 def python_list(rig: Rig) -> Command:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import statistics
 import subprocess
 import time
@@ -9,7 +10,7 @@ import urllib.parse
 import urllib.request
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -31,14 +32,20 @@ class Command:
     words: Sequence[str | Path]
     env: dict[str, str]
     exit_code: int = 0
+    input: bytes | None = None
+
+    def under(self, grant: Any, socket: str) -> "Command":
+        held = {"GMAIL_ROLES_GRANT": grant["handle"], "GMAIL_ROLES_SOCKET": socket}
+        return replace(self, env=self.env | held)
 
     def start(self) -> subprocess.Popen[bytes]:
         pipe = subprocess.PIPE
-        return subprocess.Popen(self.words, env=self.env, stdout=pipe, stderr=pipe)
+        stdin = None if self.input is None else pipe
+        return subprocess.Popen(self.words, env=self.env, stdin=stdin, stdout=pipe, stderr=pipe)
 
     def run(self) -> tuple[bytes, bytes]:
         process = self.start()
-        out, err = process.communicate()
+        out, err = process.communicate(self.input)
         require(process.returncode == self.exit_code, f"{self.words}: {out[-500:]!r} {err!r}")
         return out, err
 
@@ -61,13 +68,17 @@ class Command:
 
     def weighed(self) -> tuple[bytes, float]:
         """Its output and peak MiB. A child of Python would inherit Python's own peak."""
-        out, err = Command(["time", "-f", "%M", *self.words], self.env).run()
+        out, err = replace(self, words=["time", "-f", "%M", *self.words]).run()
         return out, int(err.split()[-1]) / 1024
 
 
 def require(holds: bool, what: str) -> None:
     if not holds:
         raise SystemExit(f"The work was not done: {what}")
+
+
+def peak_mib(pid: int) -> float:
+    return int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[0]) / 1024
 
 
 def timed(work: Callable[[], object]) -> float:

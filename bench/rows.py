@@ -9,10 +9,9 @@ from dataclasses import replace
 
 import peers
 from bare import Bare
-from rig import IN_FLIGHT, Command, Rig, Row, medians, require, timed
+from rig import Command, Rig, Row, medians, require, timed
 
 ROUNDS = 9
-GWS_ROUND_TRIPS = 11
 QUOTA = 6000
 WINDOW_SECONDS = 60
 NEW_MAIL = b"From: lena@example.org\r\nSubject: New\r\n\r\nHello"
@@ -20,12 +19,12 @@ NEW_MAIL = b"From: lena@example.org\r\nSubject: New\r\n\r\nHello"
 
 def listing(rig: Rig) -> Iterator[Row]:
     rig.start_gmail(1000)
-    stub, bare = peers.start_tls_stub(rig), Bare(rig)
-    ours = rig.command("gmail-readonly", "list", "in:inbox", "--max", "100")
+    stub = peers.start_tls_stub(rig)
+    ours = peers.our_list(rig, stub)
     gws, python = peers.gws_list(rig, stub), peers.python_list(rig)
 
     def forget() -> None:
-        shutil.rmtree(rig.home / "cache/default/mail", ignore_errors=True)
+        shutil.rmtree(rig.home / "cache/stubbed/mail", ignore_errors=True)
 
     def ms(command: Command) -> float:
         start = time.perf_counter()
@@ -49,20 +48,13 @@ def listing(rig: Rig) -> Iterator[Row]:
         change()
         return ms(ours)
 
-    cold_ms, again_ms, stubbed_ms = medians(ROUNDS, cold, again, lambda: ms(gws))
+    cold_ms, again_ms, gws_ms = medians(ROUNDS, cold, again, lambda: ms(gws))
     (python_ms,) = medians(3, lambda: ms(python))
-    with_tls, without = medians(
-        3, lambda: timed(lambda: bare.singly(10, stub)), lambda: timed(lambda: bare.singly(10))
-    )
-    # We reach the emulator without TLS, so gws is not charged for it either.
-    floor_ms = without / 10 * GWS_ROUND_TRIPS
-    gws_ms = min(stubbed_ms, max(stubbed_ms - (with_tls - without), floor_ms))
-    stub_ms = stubbed_ms - gws_ms
     yield Row(
         "list 100, cold",
         "0.6 of gws's time",
-        f"{cold_ms / gws_ms:.2f}: {cold_ms:.0f} ms; gws {gws_ms:.0f} ms "
-        f"(after taking off {stub_ms:.0f} ms for TLS); Python {python_ms:.0f} ms",
+        f"{cold_ms / gws_ms:.2f}: {cold_ms:.0f} ms; gws {gws_ms:.0f} ms; "
+        f"Python, without TLS, {python_ms:.0f} ms",
         cold_ms <= 0.6 * gws_ms,
     )
 
@@ -163,9 +155,7 @@ def scaling(rig: Rig) -> Iterator[Row]:
 def batching(rig: Rig) -> Iterator[Row]:
     rig.start_gmail(100)
     bare = Bare(rig)
-    single, batch = medians(
-        ROUNDS, lambda: timed(lambda: bare.singly(IN_FLIGHT)), lambda: timed(bare.in_batches)
-    )
+    single, batch = medians(ROUNDS, lambda: timed(bare.singly), lambda: timed(bare.in_batches))
     figure = f"singly {single:.0f} ms; in HTTP batches {batch:.0f} ms"
     yield Row("100 bare gets, 20 at a time", "for comparison", figure, None)
 

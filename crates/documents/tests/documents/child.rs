@@ -99,6 +99,8 @@ async fn eventually<T>(mut look: impl FnMut() -> Option<T>) -> T {
 fn a_child_holds_nothing_and_dies_with_its_call() {
     // A duplicate stays open across `exec`, as one from a shell's `3<file` does.
     let _inherited = rustix::io::dup(tempfile::tempfile().unwrap()).unwrap();
+    // An earlier test's children may still be dying.
+    block_on(eventually(|| children().is_empty().then_some(())));
     let inspect = async {
         let child = eventually(|| children().pop()).await;
         let file = |name| std::fs::read_to_string(child.join(name)).unwrap();
