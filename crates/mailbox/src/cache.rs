@@ -78,8 +78,16 @@ impl Cache {
     }
 
     pub(crate) fn holds(&self, id: &MessageId, depth: Depth) -> bool {
+        self.has_entry(id.as_str(), depth)
+    }
+
+    pub(crate) fn holds_list(&self, label: &LabelId) -> bool {
+        self.has_entry(&key_of_list(label), Depth::Labels)
+    }
+
+    fn has_entry(&self, key: &str, depth: Depth) -> bool {
         let sql = "SELECT 1 FROM messages WHERE id = ? AND depth >= ?";
-        self.attempt(|db| db.prepare_cached(sql)?.exists(params![id.as_str(), depth as u8]))
+        self.attempt(|db| db.prepare_cached(sql)?.exists(params![key, depth as u8]))
             .unwrap_or(false)
     }
 

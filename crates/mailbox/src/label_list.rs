@@ -12,16 +12,18 @@ use crate::{KeptList, Mailbox, MessageRef, PAGE_SIZE, Search, Sweep};
 pub struct LabelList {
     label: LabelId,
     sweep: Sweep,
-    /// `None` until it is opened.
     total: Option<usize>,
+    is_open: bool,
     members: HashMap<MessageId, MessageRef>,
     is_whole: bool,
 }
 
 impl LabelList {
-    pub fn new(label: LabelId) -> Self {
-        let sweep = Sweep::new(Search::everything().and_label(&label));
-        Self { label, sweep, total: None, members: HashMap::new(), is_whole: false }
+    /// `total` is Gmail's for the label, if this command has it already.
+    pub fn new(label: LabelId, total: Option<usize>) -> Self {
+        let mut sweep = Sweep::new(Search::everything().and_label(&label));
+        total.into_iter().for_each(|total| sweep.expect(total));
+        Self { label, sweep, total, is_open: false, members: HashMap::new(), is_whole: false }
     }
 
     pub fn label(&self) -> &LabelId {
@@ -32,9 +34,11 @@ impl LabelList {
         self.is_whole
     }
 
-    /// With its waits. `None` until it is opened.
-    pub fn price_of_rest(&self) -> Option<usize> {
-        self.total.map(|_| self.sweep.price_of_rest())
+    /// With its waits. `None` while its first round trip may bring all of it.
+    pub fn price_of_rest(&self, mailbox: &Mailbox) -> Option<usize> {
+        let is_kept = || mailbox.cache().is_some_and(|cache| cache.holds_list(&self.label));
+        let is_long = self.is_open || self.total > Some(PAGE_SIZE) && !is_kept();
+        is_long.then(|| self.sweep.price_of_rest())
     }
 
     pub fn pages(&self) -> usize {
@@ -43,9 +47,9 @@ impl LabelList {
 
     /// The members that one more round trip finds. `as_of` is a point in history from before the first.
     pub async fn advance(&mut self, mailbox: &Mailbox, as_of: u64) -> Result<Vec<MessageRef>> {
-        let found = match self.total {
-            None => self.open(mailbox).await?,
-            Some(_) => self.sweep.next_round(mailbox).await?.unwrap_or_default(),
+        let found = match self.is_open {
+            false => self.open(mailbox).await?,
+            true => self.sweep.next_round(mailbox).await?.unwrap_or_default(),
         };
         if self.is_whole {
             return Ok(found);
@@ -64,7 +68,7 @@ impl LabelList {
     }
 
     async fn open(&mut self, mailbox: &Mailbox) -> Result<Vec<MessageRef>> {
-        let Self { label, sweep, .. } = self;
+        let Self { label, sweep, total, .. } = self;
         let first = async {
             let kept = mailbox.kept_list(label).await.filter(|kept| kept.is_whole);
             // A single page is as cheap to fetch again.
@@ -73,10 +77,16 @@ impl LabelList {
                 None => Ok((false, sweep.next_round(mailbox).await?.unwrap_or_default())),
             }
         };
-        let ((is_kept, found), counts) = try_join!(first, mailbox.label_counts(label))?;
-        self.total = Some(counts.total);
-        self.sweep.expect(counts.total);
-        self.is_whole = is_kept && found.len() >= counts.total;
+        let total = async {
+            match total {
+                Some(total) => Ok(*total),
+                None => mailbox.label_counts(label).await.map(|counts| counts.total),
+            }
+        };
+        let ((is_kept, found), total) = try_join!(first, total)?;
+        (self.total, self.is_open) = (Some(total), true);
+        self.sweep.expect(total);
+        self.is_whole = is_kept && found.len() >= total;
         Ok(if is_kept && !self.is_whole { Vec::new() } else { found })
     }
 }

@@ -10,9 +10,10 @@ use gmail_roles_google::rest::price;
 
 use crate::{MessageRef, PAGE_SIZE, Search, View, with_terms};
 
-/// A period is meant to hold a little under this many pages, so that it seldom needs one more.
+/// The most that a period is meant to hold.
 const PAGES_IN_A_PERIOD: usize = 4;
-const MATCHES_IN_A_PERIOD: usize = PAGES_IN_A_PERIOD * PAGE_SIZE * 19 / 20;
+/// A little under a page, so that a period seldom needs one more than was meant.
+const MATCHES_PLANNED_FOR_A_PAGE: usize = PAGE_SIZE * 19 / 20;
 /// Splitting reads these pages again, so a search of unknown length must first prove long.
 const PAGES_BEFORE_A_GUESS: usize = 8;
 
@@ -138,7 +139,7 @@ impl Sweep {
 
     fn split(&mut self) {
         for index in (0..self.open.len()).rev() {
-            let room = (IN_FLIGHT + 1).saturating_sub(self.open.len());
+            let room = IN_FLIGHT.saturating_sub(self.open.len()) + 1;
             if let Some(parts) = self.parts_of(&self.open[index], room) {
                 self.found -= self.open.swap_remove(index).found;
                 self.open.extend(parts);
@@ -161,12 +162,15 @@ impl Sweep {
             }
             (None, None) => (if self.has_split { 1 } else { PAGES_BEFORE_A_GUESS }, 3 * self.found),
         };
-        let pays = left >= 2 * period.found + MATCHES_IN_A_PERIOD;
+        let pays = left >= 2 * period.found + PAGES_IN_A_PERIOD * PAGE_SIZE;
         if newest <= reached || period.scan.pages < patience || !pays {
             return None;
         }
-        let length = (seconds_each * MATCHES_IN_A_PERIOD as f64).ceil() as i64;
-        let count = left.saturating_add(period.found).div_ceil(MATCHES_IN_A_PERIOD).min(room);
+        let pages = left.saturating_add(period.found).div_ceil(MATCHES_PLANNED_FOR_A_PAGE);
+        let pages_each = pages.div_ceil(room).clamp(2, PAGES_IN_A_PERIOD);
+        let length =
+            (seconds_each * (pages_each * MATCHES_PLANNED_FOR_A_PAGE) as f64).ceil() as i64;
+        let count = pages.div_ceil(pages_each).min(room);
         let inside = period.start.unwrap_or(1) + 1..period.end.unwrap_or(i64::MAX);
         let cuts = (1..count as i64).map(|index| newest - index * length);
         let cuts = cuts.filter(|cut| inside.contains(cut)).map(Some);

@@ -12,7 +12,7 @@ use gmail_roles_policy::{ThreadRule, Visibility};
 
 use super::mail_by_grants::DraftIds;
 use super::shortcut::Shortcut;
-use super::threads::ThreadJudge;
+use super::threads::{Bearings, ThreadJudge};
 use crate::HeldGrant;
 
 pub(super) struct Filter {
@@ -88,13 +88,8 @@ impl Filter {
             return Ok(None);
         }
         let make = async || {
-            let as_of = async {
-                match self.whole.route() {
-                    Route::Rest => Ok(self.whole.profile().await?.history_id),
-                    Route::Mcp => Ok(0),
-                }
-            };
-            let (labels, as_of) = try_join!(self.whole.labels(), as_of)?;
+            let bearings = Bearings::take(&self.whole, &self.visibility.hidden);
+            let (labels, bearings) = try_join!(self.whole.labels(), bearings)?;
             let rule = self.current_rule(&labels.0)?;
             let mut drafts = DraftIds::new();
             if rule.shows(&LabelId::draft()) {
@@ -108,7 +103,7 @@ impl Filter {
                 rule,
                 drafts,
                 only_own_drafts,
-                as_of,
+                bearings,
             ))
         };
         self.judge.get_or_init(make).await.as_ref().map(Some).map_err(Clone::clone)

@@ -4,9 +4,9 @@ use std::cell::{Cell, RefCell};
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use futures_util::TryStreamExt;
 use futures_util::future::try_join_all;
-use gmail_roles_core::{LabelId, Result, Route, ThreadId};
+use futures_util::{TryStreamExt, try_join};
+use gmail_roles_core::{Label, LabelId, Result, Route, ThreadId};
 use gmail_roles_google::rest::price;
 use gmail_roles_mailbox::{
     Depth, LabelList, Mailbox, Message, MessageRef, RestOfThread, View, side_by_side,
@@ -16,6 +16,8 @@ use tokio::sync::Mutex;
 
 use super::mail_by_grants::{DraftIds, MailByGrants};
 use crate::HeldGrant;
+
+const TOTALS_AHEAD: usize = 3;
 
 pub(super) struct ThreadJudge {
     whole: Rc<Mailbox>,
@@ -42,6 +44,28 @@ struct LabelScan {
     in_doubt: HashSet<ThreadId>,
 }
 
+/// What is fetched beside the mailbox's labels, at a unit each and no wait.
+#[derive(Default)]
+pub(super) struct Bearings {
+    as_of: u64,
+    /// Of the first few hidden labels. One page of a long list of hidden mail would settle little.
+    totals: HashMap<LabelId, usize>,
+}
+
+impl Bearings {
+    pub(super) async fn take(whole: &Mailbox, hidden: &[Label]) -> Result<Self> {
+        if whole.route() == Route::Mcp {
+            return Ok(Self::default());
+        }
+        let total = async |label: &Label| {
+            whole.label_counts(&label.id).await.map(|counts| (label.id.clone(), counts.total))
+        };
+        let totals = try_join_all(hidden.iter().take(TOTALS_AHEAD).map(total));
+        let (profile, totals) = try_join!(whole.profile(), totals)?;
+        Ok(Self { as_of: profile.history_id, totals: totals.into_iter().collect() })
+    }
+}
+
 impl ThreadJudge {
     pub(super) fn new(
         whole: Rc<Mailbox>,
@@ -49,10 +73,10 @@ impl ThreadJudge {
         rule: ThreadRule,
         drafts: DraftIds,
         only_own_drafts: bool,
-        as_of: u64,
+        Bearings { as_of, totals }: Bearings,
     ) -> Self {
         let scan = |label: &LabelId, hides| LabelScan {
-            list: LabelList::new(label.clone()),
+            list: LabelList::new(label.clone(), totals.get(label).copied()),
             hides,
             threads: HashSet::new(),
             in_doubt: HashSet::new(),
@@ -165,7 +189,7 @@ impl ThreadJudge {
         budget: usize,
     ) -> Result<bool> {
         let unfinished: Vec<_> = scans.filter(|it| !it.list.is_whole()).collect();
-        let rests = unfinished.iter().map(|it| it.list.price_of_rest());
+        let rests = unfinished.iter().map(|it| it.list.price_of_rest(&self.whole));
         let unopened = rests.clone().filter(Option::is_none).count();
         let price = rests.flatten().sum::<usize>() + price::with_waits(unopened, price::ID_PAGE);
         if unfinished.is_empty() || price > budget {

@@ -2,6 +2,7 @@
 
 use std::io::{BufRead, BufReader};
 use std::os::unix::net::UnixStream;
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -81,6 +82,7 @@ struct Complaint {
 }
 
 pub(crate) fn serve(detached: bool, context: &Context) -> Result<u8> {
+    restart_to_return_memory(&context.environment);
     if detached {
         // Out of reach of the terminal whose command started it. It fails only where this
         // process leads a group already.
@@ -97,4 +99,17 @@ pub(crate) fn serve(detached: bool, context: &Context) -> Result<u8> {
     let _ = print(json_line(&json!({"socket": server.socket()})));
     server.run();
     Ok(0)
+}
+
+/// glibc learns from each large mail to keep such blocks, for every thread, and a broker would grow
+/// by hundreds of MiB for good. It reads the setting that stops this only as a program starts.
+fn restart_to_return_memory(environment: &Environment) {
+    const SETTING: &str = "MALLOC_MMAP_THRESHOLD_";
+    if cfg!(target_env = "gnu")
+        && !environment.has(SETTING)
+        && let Ok(own) = own_executable()
+    {
+        // It returns only if it fails, and this process then serves as it is.
+        let _ = Command::new(own).args(std::env::args_os().skip(1)).env(SETTING, "1048576").exec();
+    }
 }
