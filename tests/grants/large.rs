@@ -183,3 +183,75 @@ fn a_count_is_exact_however_mail_is_spread_over_time() {
     }
     assert!(office.gmail.peak_concurrency() > 2);
 }
+
+#[test]
+fn mail_of_one_moment_keeps_gmails_order_and_a_long_sparse_list_keeps_it_too() {
+    let office = Office::generated(12_000);
+    let moment = SystemTime::now() - Duration::from_secs(4 * 86_400);
+    let deliver = |it: u8| {
+        office.gmail.deliver_at(letter("a@example.org", &it.to_string(), ""), &["Few"], moment)
+    };
+    (0..6).for_each(|it| drop(deliver(it)));
+    let mail = all(&office, "");
+    mail[6_000..]
+        .iter()
+        .step_by(20)
+        .for_each(|id| office.gmail.relabel(id, &["Old"], &[]).unwrap());
+    for label in ["Few", "Old"] {
+        let (agent, expected) = (
+            office.agent(&label.to_lowercase(), &format!("--show-label {label}")),
+            by_thread(&office, "", label, true),
+        );
+        assert_eq!(ids(&agent, "--all"), expected, "{label}");
+        let next = agent.ok("list --max 3")["next_page"].take();
+        assert_eq!(ids(&agent, &format!("--all --page {next}")), expected[3..], "{label}");
+    }
+}
+
+#[test]
+fn a_kept_list_that_shows_mail_is_not_trusted_while_history_lags() {
+    let office = Office::generated(6_000);
+    let (agent, bills) = (office.agent("agent", "--show-label Bills"), all(&office, "label:Bills"));
+    office.gmail.relabel(&bills[50], &["TRASH"], &[]).unwrap();
+    assert_eq!(agent.ok("count")["count"], by_thread(&office, "", "Bills", true).len());
+    office.gmail.inject(Fault::new(FaultKind::LaggingHistory).always());
+    office.gmail.relabel(&bills[0], &[], &["Bills"]).unwrap();
+    agent.finds_nothing(&format!("read {}", bills[0]));
+    agent.ok(&format!("read {}", bills[1]));
+}
+
+#[test]
+fn the_short_lists_of_many_hidden_labels_are_kept() {
+    let office = Office::generated(1_000);
+    let mail = all(&office, "");
+    office.gmail.create_label("HR");
+    (0..30).for_each(|it| office.gmail.relabel(&mail[it], &[&format!("HR/{it}")], &[]).unwrap());
+    let agent = office.agent("agent", "--hide-label HR");
+    let first = ids(&agent, "--max 25");
+    office.gmail.relabel(&first[0], &["HR/3"], &[]).unwrap();
+    let (again, units) = cost(&office, || ids(&agent, "--max 25"));
+    assert!(!again.contains(&first[0]) && again.contains(&first[9]) && units <= 60, "{units}");
+}
+
+#[test]
+fn a_hidden_thread_that_is_deleted_pages_later_stays_out_of_changes() {
+    let office = Office::generated(700);
+    let label = office.gmail.create_label("Private");
+    let agent = office.agent("agent", "--hide-label Private");
+    let cursor = agent.ok("changes")["cursor"].take();
+    let deliver = |name: &str, labels| {
+        let raw = format!(
+            "Subject: {name}\r\nMessage-ID: <{name}@example.org>\r\nReferences: <{name}@example.org>\r\n\r\n"
+        );
+        office.gmail.deliver(raw, labels)
+    };
+    let private = [label.as_str()];
+    let (hidden, seen) =
+        ([deliver("a", &private), deliver("a", &["INBOX"])], deliver("b", &["INBOX"]));
+    all(&office, "")[3..]
+        .iter()
+        .for_each(|id| office.gmail.relabel(id, &["STARRED"], &[]).unwrap());
+    hidden.iter().for_each(|id| office.gmail.delete(id).unwrap());
+    let changes = agent.ok(&format!("changes --since {cursor} --type added"));
+    assert_eq!(column(&changes["changes"], "id"), [seen]);
+}

@@ -53,6 +53,9 @@ pub trait Reads {
     /// `None` when Gmail cannot tell what has happened since that point.
     async fn history(&self, since: u64, page: Option<&str>) -> Result<Option<HistoryPage>>;
 
+    /// The same with only the deletions.
+    async fn deletions(&self, since: u64, page: Option<&str>) -> Result<Option<HistoryPage>>;
+
     /// Forgets what earlier reads returned.
     fn refresh(&self);
 }

@@ -22,6 +22,8 @@ const BOOT_ID: &str = "/proc/sys/kernel/random/boot_id";
 const FORMAT_VERSION: u32 = 2;
 const MAX_BYTES: u64 = 128 << 20;
 const MAX_ENTRY_BYTES: usize = 2 << 20;
+/// About 200,000 messages.
+const MAX_LIST_BYTES: usize = 8 << 20;
 const PUTS_BETWEEN_TRIMS: u32 = 16;
 const PATIENCE: Duration = Duration::from_millis(300);
 
@@ -124,7 +126,7 @@ impl Cache {
     pub(crate) fn put_list(&self, label: &LabelId, list: &KeptList) {
         let (key, sql) = (key_of_list(label), "REPLACE INTO messages VALUES (?, NULL, 0, ?, ?)");
         match serde_json::to_vec(list) {
-            Ok(content) if content.len() <= MAX_ENTRY_BYTES => {
+            Ok(content) if content.len() <= MAX_LIST_BYTES => {
                 self.store(sql, params![key, digest(&content), content]);
             }
             Ok(_) | Err(_) => self.remove(&key),
@@ -173,7 +175,12 @@ impl Cache {
     }
 
     /// Applies the history from `since` to `latest`. Returns whether the cache is now that recent.
-    pub(crate) fn advance(&self, since: u64, events: &[Event], latest: u64) -> bool {
+    pub(crate) fn advance<'a>(
+        &self,
+        since: u64,
+        events: impl IntoIterator<Item = &'a Event>,
+        latest: u64,
+    ) -> bool {
         if latest <= since {
             return true;
         }
@@ -183,7 +190,7 @@ impl Cache {
             };
             if stored < latest {
                 events
-                    .iter()
+                    .into_iter()
                     .filter(|event| event.at > stored)
                     .try_for_each(|event| apply(db, event))?;
                 db.execute("UPDATE cursor SET history_id = ?", [latest])?;

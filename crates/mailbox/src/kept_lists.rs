@@ -22,6 +22,8 @@ pub struct KeptList {
     members: HashMap<MessageId, ThreadId>,
     /// Whether no other message has it.
     pub is_whole: bool,
+    /// By how many it was longer than Gmail's total for the label, which may leave out Spam and Trash.
+    pub(crate) surplus: Option<isize>,
     as_of: u64,
     listed_at: Timestamp,
 }
@@ -38,7 +40,7 @@ impl KeptList {
     /// `as_of` is a point in history from before the label was listed.
     pub fn new(members: impl IntoIterator<Item = MessageRef>, is_whole: bool, as_of: u64) -> Self {
         let members = members.into_iter().map(|it| (it.id, it.thread_id)).collect();
-        Self { members, is_whole, as_of, listed_at: Timestamp::now() }
+        Self { members, is_whole, surplus: None, as_of, listed_at: Timestamp::now() }
     }
 
     pub fn members(&self) -> Vec<MessageRef> {

@@ -1,29 +1,37 @@
 //! All messages with one label, read for as long as that is worth it.
 
-use std::collections::HashMap;
-
 use futures_util::try_join;
-use gmail_roles_core::{LabelId, MessageId, Result};
+use gmail_roles_core::{LabelId, Result};
 
 use crate::{KeptList, Mailbox, MessageRef, PAGE_SIZE, Search, Sweep};
 
-/// What hides mail must be whole. So a list that was kept, or put together from periods, counts only
-/// if it is as long as Gmail's total for the label.
+/// What shows or hides mail must be right, so Gmail's total for the label checks it. A list that is
+/// put together from periods must reach that. One that was kept must have grown and shrunk with it.
 pub struct LabelList {
     label: LabelId,
     sweep: Sweep,
     total: Option<usize>,
     is_open: bool,
-    members: HashMap<MessageId, MessageRef>,
+    members: Vec<MessageRef>,
+    /// Whether it is worth keeping even if it fits a page.
+    is_one_of_many: bool,
     is_whole: bool,
 }
 
 impl LabelList {
     /// `total` is Gmail's for the label, if this command has it already.
-    pub fn new(label: LabelId, total: Option<usize>) -> Self {
+    pub fn new(label: LabelId, total: Option<usize>, is_one_of_many: bool) -> Self {
         let mut sweep = Sweep::new(Search::everything().and_label(&label));
         total.into_iter().for_each(|total| sweep.expect(total));
-        Self { label, sweep, total, is_open: false, members: HashMap::new(), is_whole: false }
+        Self {
+            label,
+            sweep,
+            total,
+            is_open: false,
+            members: Vec::new(),
+            is_one_of_many,
+            is_whole: false,
+        }
     }
 
     pub fn label(&self) -> &LabelId {
@@ -54,27 +62,30 @@ impl LabelList {
         if self.is_whole {
             return Ok(found);
         }
-        self.members.extend(found.iter().map(|it| (it.id.clone(), it.clone())));
+        self.members.extend(found.iter().cloned());
         if self.sweep.is_complete() {
             let members = std::mem::take(&mut self.members);
             self.is_whole = !self.sweep.has_split() || Some(members.len()) >= self.total;
             if !self.is_whole {
-                self.sweep = Sweep::in_order(Search::everything().and_label(&self.label));
-            } else if members.len() > PAGE_SIZE {
-                mailbox.keep_list(&self.label, &KeptList::new(members.into_values(), true, as_of));
+                self.sweep = Sweep::without_periods(Search::everything().and_label(&self.label));
+            } else if members.len() > PAGE_SIZE || self.is_one_of_many {
+                let surplus = self.total.map(|total| surplus(&members, total));
+                let mut kept = KeptList::new(members, true, as_of);
+                kept.surplus = surplus;
+                mailbox.keep_list(&self.label, &kept);
             }
         }
         Ok(found)
     }
 
     async fn open(&mut self, mailbox: &Mailbox) -> Result<Vec<MessageRef>> {
-        let Self { label, sweep, total, .. } = self;
+        let Self { label, sweep, total, is_one_of_many, .. } = self;
         let first = async {
-            let kept = mailbox.kept_list(label).await.filter(|kept| kept.is_whole);
-            // A single page is as cheap to fetch again.
-            match kept.map(|kept| kept.members()).filter(|members| members.len() > PAGE_SIZE) {
-                Some(members) => Ok((true, members)),
-                None => Ok((false, sweep.next_round(mailbox).await?.unwrap_or_default())),
+            let kept =
+                mailbox.kept_list(label).await.and_then(|it| Some((it.surplus?, it.members())));
+            match kept.filter(|(_, members)| members.len() > PAGE_SIZE || *is_one_of_many) {
+                Some((surplus, members)) => Ok((Some(surplus), members)),
+                None => Ok((None, sweep.next_round(mailbox).await?.unwrap_or_default())),
             }
         };
         let total = async {
@@ -83,10 +94,14 @@ impl LabelList {
                 None => mailbox.label_counts(label).await.map(|counts| counts.total),
             }
         };
-        let ((is_kept, found), total) = try_join!(first, total)?;
+        let ((kept_surplus, found), total) = try_join!(first, total)?;
         (self.total, self.is_open) = (Some(total), true);
         self.sweep.expect(total);
-        self.is_whole = is_kept && found.len() >= total;
-        Ok(if is_kept && !self.is_whole { Vec::new() } else { found })
+        self.is_whole = kept_surplus == Some(surplus(&found, total));
+        Ok(if kept_surplus.is_some() && !self.is_whole { Vec::new() } else { found })
     }
+}
+
+fn surplus(members: &[MessageRef], total: usize) -> isize {
+    members.len().wrapping_sub(total).cast_signed()
 }

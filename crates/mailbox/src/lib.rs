@@ -12,7 +12,7 @@ mod mailbox;
 mod probe;
 mod query;
 mod row;
-mod scan;
+mod sweep;
 mod view;
 
 pub use gmail_roles_google::{
@@ -27,7 +27,7 @@ pub use mailbox::Mailbox;
 pub use probe::probe;
 pub use query::{bulk_search, check_values, search, with_terms};
 pub use row::{Room, attachment_row, row, row_within};
-pub use scan::{Distinct, Scan, Sweep, between};
+pub use sweep::{Sweep, between};
 pub use view::{
     View, all_ids, fill_page, no_such_draft, no_such_message, side_by_side, with_bodies,
 };

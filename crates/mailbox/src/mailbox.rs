@@ -1,6 +1,7 @@
 //! The whole mailbox, as its credential sees it.
 
 use std::cell::{LazyCell, RefCell};
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::rc::Rc;
 
@@ -17,8 +18,8 @@ use tokio::sync::{Mutex, OnceCell};
 use crate::cache::Cache;
 use crate::kept_lists::Followed;
 use crate::{
-    Depth, Distinct, DraftRef, Event, HistoryPage, IdPage, LabelNames, Labels, Message,
-    RestOfThread, Search, SendAs, Sweep, View, fill_page, side_by_side,
+    Depth, DraftRef, Event, HistoryPage, IdPage, LabelNames, Labels, Message, RestOfThread, Search,
+    SendAs, Sweep, View, fill_page, history_within, side_by_side,
 };
 
 /// Beyond this, fetching labels again is quicker than following history.
@@ -71,6 +72,19 @@ impl Mailbox {
         Ok(LabelCounts { total: totals.messages_total, unread: totals.messages_unread })
     }
 
+    /// The threads that have lost a message since that point. `None` when Gmail cannot tell.
+    pub async fn shrunk_since(&self, since: u64) -> Result<Option<HashSet<ThreadId>>> {
+        let (mut threads, mut token) = (HashSet::new(), None);
+        while let Some(page) = self.gmail.deletions(since, token.as_deref()).await? {
+            threads.extend(page.events.into_iter().map(|event| event.thread_id));
+            token = page.next;
+            if token.is_none() {
+                return Ok(Some(threads));
+            }
+        }
+        Ok(None)
+    }
+
     /// What [`View::thread`] has just left out of that thread.
     pub async fn rest_of_thread(&self, id: &ThreadId) -> Result<RestOfThread> {
         self.gmail.rest_of_thread(id).await
@@ -88,18 +102,10 @@ impl Mailbox {
     async fn catch_up(&self, cache: &Cache) -> bool {
         let work = async {
             let cursor = cache.cursor();
-            if let Some(since) = cursor {
-                let (mut events, mut token) = (Vec::new(), None);
-                for _ in 0..MAX_HISTORY_PAGES {
-                    let Some(page) = self.gmail.history(since, token.as_deref()).await? else {
-                        break;
-                    };
-                    events.extend(page.events);
-                    token = page.next;
-                    if token.is_none() {
-                        return Ok(cache.advance(since, &events, page.latest));
-                    }
-                }
+            if let Some(since) = cursor
+                && let Some(history) = history_within(self, since, MAX_HISTORY_PAGES).await?
+            {
+                return Ok(cache.advance(since, history.events(), history.latest));
             }
             Result::<bool>::Ok(cache.restart(cursor, self.profile().await?.history_id))
         };
@@ -217,11 +223,11 @@ impl View for Mailbox {
     }
 
     async fn count(&self, search: &Search) -> Result<usize> {
-        let (mut sweep, mut matches) = (Sweep::new(search.clone()), Distinct::default());
+        let (mut sweep, mut matches) = (Sweep::new(search.clone()), 0);
         while let Some(found) = sweep.next_round(self).await? {
-            matches.add(&found);
+            matches += found.len();
         }
-        Ok(matches.count())
+        Ok(matches)
     }
 
     async fn activity(&self) -> Result<String> {

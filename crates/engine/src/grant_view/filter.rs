@@ -23,6 +23,8 @@ pub(super) struct Filter {
     authored: OnceCell<Result<HashSet<String>>>,
     drafts: tokio::sync::OnceCell<Result<Drafts>>,
     judge: tokio::sync::OnceCell<Result<ThreadJudge>>,
+    /// The threads that lose a message after the first page of history that raised the question.
+    shrunk_later: tokio::sync::OnceCell<Option<HashSet<ThreadId>>>,
 }
 
 struct Drafts {
@@ -49,6 +51,7 @@ impl Filter {
             authored: OnceCell::new(),
             drafts: Default::default(),
             judge: Default::default(),
+            shrunk_later: Default::default(),
         }
     }
 
@@ -238,9 +241,11 @@ impl Filter {
     }
 
     /// Only the wanted ones are judged, but the others tell of their threads and drafts.
+    /// `goes_on_after` is the last record of a page that is not history's last.
     pub(super) async fn visible_events(
         &self,
         mut events: Vec<Event>,
+        goes_on_after: Option<u64>,
         wanted: &dyn Fn(&Event) -> bool,
     ) -> Result<Vec<Event>> {
         let deletions = events.iter().filter(|event| event.kind == ChangeKind::Deleted);
@@ -252,12 +257,22 @@ impl Filter {
             .map(|event| event.id.clone())
             .collect();
         events.retain(wanted);
-        let may_be_gone: HashSet<_> =
-            events.iter().map(|event| &event.thread_id).filter(|it| shrunk.contains(it)).collect();
-        if !may_be_gone.is_empty()
+        if !events.is_empty()
             && let Some(judge) = self.judge().await?
         {
-            judge.judge_if_there(may_be_gone).await?;
+            let is_doubtful =
+                |thread: &&ThreadId| goes_on_after.is_some() || shrunk.contains(thread);
+            let mut doubtful: HashSet<_> =
+                events.iter().map(|it| &it.thread_id).filter(is_doubtful).collect();
+            judge.judge(doubtful.clone()).await?;
+            doubtful.retain(|thread| judge.may_be_gone(thread));
+            if let Some(record) = goes_on_after.filter(|_| !doubtful.is_empty())
+                && let Some(later) =
+                    self.shrunk_later.get_or_try_init(|| self.whole.shrunk_since(record)).await?
+            {
+                doubtful.retain(|thread| shrunk.contains(thread) || later.contains(thread));
+            }
+            judge.fetch(doubtful).await?;
         }
         self.keep(events, |event| {
             let mut labels = event.labels_after(&[]);

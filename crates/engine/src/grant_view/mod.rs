@@ -17,9 +17,10 @@ use futures_util::{join, try_join};
 use gmail_roles_core::plan::Target;
 use gmail_roles_core::result::LabelRow;
 use gmail_roles_core::{Blob, DraftId, Label, LabelId, MessageId, Result, Route, ThreadId};
+use gmail_roles_google::rest::price;
 use gmail_roles_mailbox::{
-    Depth, Distinct, DraftRef, Event, HistoryPage, IdPage, LabelNames, Mailbox, Message,
-    MessageRef, Profile, Search, SendAs, Sweep, View,
+    Depth, DraftRef, Event, HistoryPage, IdPage, LabelNames, Mailbox, Message, MessageRef, Profile,
+    Search, SendAs, View,
 };
 use gmail_roles_policy::Visibility;
 
@@ -169,21 +170,8 @@ impl View for GrantView {
         if !self.visibility.hides_anything() {
             return self.whole.count(search).await;
         }
-        let (filter, mut matches) = (self.filter(), Distinct::default());
-        let by_message = filter.narrowed(search).await?;
-        let mut sweep = Sweep::new(by_message.clone());
-        while !sweep.is_complete() {
-            let spent = sweep.spent();
-            let (found, ()) = try_join!(sweep.next_round(&*self.whole), filter.prepare_for_ids())?;
-            matches.add(&filter.visible_matches(search, found.unwrap_or_default()).await?);
-            if !sweep.is_complete()
-                && let Some(all) = filter.by_shortcut(&by_message, sweep.spent() - spent).await?
-            {
-                matches.add(&filter.visible_matches(search, all).await?);
-                break;
-            }
-        }
-        Ok(matches.count())
+        let filter = self.filter();
+        Pager::new(search, filter.narrowed(search).await?).count(&*self.whole, &filter).await
     }
 
     async fn activity(&self) -> Result<String> {
@@ -198,7 +186,8 @@ impl View for GrantView {
         let filter = self.filter();
         let by_message = filter.narrowed(search).await?;
         if page.is_some()
-            && let Some(all) = filter.by_shortcut(&by_message, paging::price_of_page()).await?
+            && let Some(all) =
+                filter.by_shortcut(&by_message, price::with_waits(1, price::ID_PAGE)).await?
         {
             return Ok(IdPage { ids: filter.visible_matches(search, all).await?, next: None });
         }
@@ -270,7 +259,8 @@ impl View for GrantView {
         wanted: &dyn for<'e> Fn(&'e Event) -> bool,
     ) -> Result<Option<HistoryPage>> {
         let Some(page) = self.whole.history(since, page, &|_| true).await? else { return Ok(None) };
-        let events = self.filter().visible_events(page.events, wanted).await?;
+        let goes_on_after = page.last_record.filter(|_| page.next.is_some());
+        let events = self.filter().visible_events(page.events, goes_on_after, wanted).await?;
         Ok(Some(HistoryPage { events, ..page }))
     }
 

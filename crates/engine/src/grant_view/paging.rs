@@ -5,8 +5,7 @@ use std::collections::{HashSet, VecDeque};
 
 use futures_util::try_join;
 use gmail_roles_core::{Failure, MessageId, Result};
-use gmail_roles_google::rest::price;
-use gmail_roles_mailbox::{IdPage, MessageRef, Scan, Search, View};
+use gmail_roles_mailbox::{IdPage, MessageRef, Search, Sweep, View};
 
 use super::filter::Filter;
 
@@ -18,18 +17,16 @@ const MAX_REMEMBERED: usize = 5_000;
 
 pub(super) struct Pager {
     /// `None` once the shortcut has given the rest.
-    scan: Option<Scan>,
+    sweep: Option<Sweep>,
+    /// What its last round cost.
+    spent: usize,
     /// `None` once the shortcut would repeat what has been forgotten.
     by_message: Option<Search>,
     search: Search,
     unjudged: VecDeque<MessageRef>,
     ready: VecDeque<MessageRef>,
-    /// The threads, or for messages the latest ids, that were returned before.
+    /// The threads, or the first messages, that were returned before.
     met: HashSet<MessageId>,
-}
-
-pub(super) fn price_of_page() -> usize {
-    price::with_waits(1, price::ID_PAGE)
 }
 
 fn token(next: &MessageRef) -> String {
@@ -39,7 +36,8 @@ fn token(next: &MessageRef) -> String {
 impl Pager {
     pub(super) fn new(search: &Search, by_message: Search) -> Self {
         Self {
-            scan: Some(Scan::new(by_message.clone())),
+            sweep: Some(Sweep::new(by_message.clone())),
+            spent: 0,
             by_message: Some(by_message),
             search: search.clone(),
             unjudged: VecDeque::new(),
@@ -78,6 +76,14 @@ impl Pager {
         Ok(IdPage { ids, next: self.ready.front().map(token) })
     }
 
+    pub(super) async fn count(mut self, whole: &dyn View, filter: &Filter) -> Result<usize> {
+        let mut count = 0;
+        while self.judge_more(whole, filter, usize::MAX).await? {
+            count += self.ready.drain(..).count();
+        }
+        Ok(count)
+    }
+
     /// False when there are no more matches.
     async fn judge_more(
         &mut self,
@@ -88,8 +94,7 @@ impl Pager {
         if self.unjudged.is_empty() {
             let Some(page) = self.next_page(whole, filter).await? else { return Ok(false) };
             if !self.search.threads && self.met.len() > MAX_REMEMBERED {
-                // Only mail that arrived meanwhile repeats an id, and it does so on the next page.
-                self.met = page.iter().filter_map(|found| self.met.take(&found.id)).collect();
+                self.met.clear();
                 self.by_message = None;
             }
             self.unjudged = page.into();
@@ -106,15 +111,18 @@ impl Pager {
         whole: &dyn View,
         filter: &Filter,
     ) -> Result<Option<Vec<MessageRef>>> {
-        let Some(scan) = self.scan.as_mut().filter(|scan| !scan.is_complete()) else {
+        let Some(sweep) = self.sweep.as_mut().filter(|it| !it.is_complete()) else {
             return Ok(None);
         };
-        if let Some(search) = self.by_message.as_ref().filter(|_| scan.has_begun())
-            && let Some(all) = filter.by_shortcut(search, price_of_page()).await?
+        if let Some(search) = self.by_message.as_ref().filter(|_| self.spent > 0)
+            && let Some(all) = filter.by_shortcut(search, self.spent).await?
         {
-            self.scan = None;
+            self.sweep = None;
             return Ok(Some(all));
         }
-        Ok(try_join!(scan.next_page(whole), filter.prepare_for_ids())?.0)
+        let before = sweep.spent();
+        let (found, ()) = try_join!(sweep.next_round(whole), filter.prepare_for_ids())?;
+        self.spent = sweep.spent() - before;
+        Ok(found)
     }
 }

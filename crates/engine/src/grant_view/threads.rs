@@ -17,7 +17,8 @@ use tokio::sync::Mutex;
 use super::mail_by_grants::{DraftIds, MailByGrants};
 use crate::HeldGrant;
 
-const TOTALS_AHEAD: usize = 3;
+/// For so few, a call or two more for each label hardly counts.
+const FEW_LABELS: usize = 3;
 
 pub(super) struct ThreadJudge {
     whole: Rc<Mailbox>,
@@ -60,7 +61,7 @@ impl Bearings {
         let total = async |label: &Label| {
             whole.label_counts(&label.id).await.map(|counts| (label.id.clone(), counts.total))
         };
-        let totals = try_join_all(hidden.iter().take(TOTALS_AHEAD).map(total));
+        let totals = try_join_all(hidden.iter().take(FEW_LABELS).map(total));
         let (profile, totals) = try_join!(whole.profile(), totals)?;
         Ok(Self { as_of: profile.history_id, totals: totals.into_iter().collect() })
     }
@@ -75,8 +76,9 @@ impl ThreadJudge {
         only_own_drafts: bool,
         Bearings { as_of, totals }: Bearings,
     ) -> Self {
+        let are_many = rule.shown.iter().flatten().count() + rule.hidden.len() > FEW_LABELS;
         let scan = |label: &LabelId, hides| LabelScan {
-            list: LabelList::new(label.clone(), totals.get(label).copied()),
+            list: LabelList::new(label.clone(), totals.get(label).copied(), are_many),
             hides,
             threads: HashSet::new(),
             in_doubt: HashSet::new(),
@@ -216,14 +218,13 @@ impl ThreadJudge {
         Ok(list.list.pages().saturating_sub(before))
     }
 
-    /// A thread that is gone is on no label's list, which must not read as "not hidden".
-    pub(super) async fn judge_if_there(&self, mut threads: HashSet<&ThreadId>) -> Result<()> {
-        self.judge(threads.clone()).await?;
-        threads.retain(|thread| self.sees(thread) && !self.fetched.borrow().contains(thread));
-        self.fetch(threads).await
+    /// Whether the thread is seen by the lists alone. One that is gone is on no list of hidden mail.
+    pub(super) fn may_be_gone(&self, thread: &ThreadId) -> bool {
+        self.sees(thread) && !self.fetched.borrow().contains(thread)
     }
 
-    async fn fetch(&self, threads: HashSet<&ThreadId>) -> Result<()> {
+    /// Judges by the threads as they are now, so that one that is gone is not seen.
+    pub(super) async fn fetch(&self, threads: HashSet<&ThreadId>) -> Result<()> {
         let gets = threads.into_iter().map(async |id| {
             self.learn(id, &self.whole.thread(id, Depth::Labels).await?.unwrap_or_default()).await
         });

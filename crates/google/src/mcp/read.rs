@@ -118,6 +118,10 @@ impl Reads for Mcp {
         self.draft_at(id, depth).await
     }
 
+    async fn deletions(&self, _: u64, _: Option<&str>) -> Result<Option<HistoryPage>> {
+        Ok(None)
+    }
+
     async fn history(&self, _: u64, _: Option<&str>) -> Result<Option<HistoryPage>> {
         Ok(None)
     }

@@ -113,7 +113,11 @@ impl Reads for Rest {
     }
 
     async fn history(&self, since: u64, page: Option<&str>) -> Result<Option<HistoryPage>> {
-        self.get(Read::History { since, page }).await
+        self.get(Read::History { since, page, only_deletions: false }).await
+    }
+
+    async fn deletions(&self, since: u64, page: Option<&str>) -> Result<Option<HistoryPage>> {
+        self.get(Read::History { since, page, only_deletions: true }).await
     }
 
     fn refresh(&self) {}

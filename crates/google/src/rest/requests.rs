@@ -29,7 +29,7 @@ pub(super) enum Read<'a> {
     Thread(&'a ThreadId, Depth),
     Drafts { page: Option<&'a str> },
     Draft(&'a DraftId, Depth),
-    History { since: u64, page: Option<&'a str> },
+    History { since: u64, page: Option<&'a str>, only_deletions: bool },
 }
 
 type Parameters = form_urlencoded::Serializer<'static, String>;
@@ -78,7 +78,8 @@ impl Read<'_> {
                 query.append_pair("format", format_name(depth));
                 format!("drafts/{id}")
             }
-            Self::History { since, page } => {
+            Self::History { since, page, only_deletions } => {
+                query.extend_pairs(only_deletions.then_some(("historyTypes", "messageDeleted")));
                 query.append_pair("startHistoryId", &since.to_string());
                 paging(query, page, PAGE_SIZE);
                 "history".into()

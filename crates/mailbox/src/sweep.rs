@@ -1,14 +1,14 @@
-//! Reading a search page by page: in order, or several pages at once.
+//! Reading a search for as long as it is worth it, several pages at once.
 
 use std::collections::HashSet;
-use std::hash::{BuildHasher, RandomState};
+use std::hash::BuildHasher;
 
 use futures_util::future::try_join_all;
 use gmail_roles_core::{MessageId, Result, Route};
 use gmail_roles_google::IN_FLIGHT;
 use gmail_roles_google::rest::price;
 
-use crate::{MessageRef, PAGE_SIZE, Search, View, with_terms};
+use crate::{IdPage, MessageRef, PAGE_SIZE, Search, View, with_terms};
 
 /// The most that a period is meant to hold.
 const PAGES_IN_A_PERIOD: usize = 4;
@@ -16,45 +16,18 @@ const PAGES_IN_A_PERIOD: usize = 4;
 const MATCHES_PLANNED_FOR_A_PAGE: usize = PAGE_SIZE * 19 / 20;
 /// Splitting reads these pages again, so a search of unknown length must first prove long.
 const PAGES_BEFORE_A_GUESS: usize = 8;
+/// Later periods wait while this many of their matches do.
+const MAX_READ_AHEAD: usize = 40_000;
 
-/// A search, newest first.
-pub struct Scan {
-    search: Search,
-    next: Option<String>,
-    pages: usize,
-}
-
-impl Scan {
-    pub fn new(search: Search) -> Self {
-        Self { search, next: None, pages: 0 }
-    }
-
-    pub fn has_begun(&self) -> bool {
-        self.pages > 0
-    }
-
-    pub fn is_complete(&self) -> bool {
-        self.has_begun() && self.next.is_none()
-    }
-
-    /// `None` after the last page.
-    pub async fn next_page(&mut self, view: &dyn View) -> Result<Option<Vec<MessageRef>>> {
-        if self.is_complete() {
-            return Ok(None);
-        }
-        let page = view.ids(&self.search, self.next.as_deref(), PAGE_SIZE).await?;
-        self.next = page.next;
-        self.pages += 1;
-        Ok(Some(page.ids))
-    }
-}
-
-/// A search in no order, whose matches may repeat. Each of Gmail's pages needs the one before, so a
-/// long search is split into periods that are read side by side. The periods cover all time. Only
-/// their lengths are guessed, so a bad guess costs pages and loses no match.
+/// A search, newest first. Each of Gmail's pages needs the one before, so a long search is split into
+/// periods that are read side by side. The periods cover all time. Only their lengths are guessed,
+/// so a bad guess costs pages and loses no match.
 pub struct Sweep {
     search: Search,
+    /// Newest first.
     open: Vec<Period>,
+    /// Hashes of the ids that it has given, as periods overlap and arriving mail shifts pages.
+    given: HashSet<u64>,
     may_split: bool,
     has_split: bool,
     expected: Option<usize>,
@@ -65,10 +38,15 @@ pub struct Sweep {
 }
 
 /// Times are epoch seconds.
+#[derive(Default)]
 struct Period {
     start: Option<i64>,
     end: Option<i64>,
-    scan: Scan,
+    search: Search,
+    next: Option<String>,
+    pages: usize,
+    /// What has come and not been given.
+    waiting: Vec<MessageRef>,
     found: usize,
     /// The likely times of its first match, and of its last so far.
     newest: Option<i64>,
@@ -79,11 +57,20 @@ impl Sweep {
     pub fn new(search: Search) -> Self {
         let open = vec![Period::new(None, None, search.clone())];
         let (may_split, has_split) = (true, false);
-        Self { search, open, may_split, has_split, expected: None, found: 0, pages: 0, rounds: 0 }
+        Self {
+            search,
+            open,
+            given: HashSet::new(),
+            may_split,
+            has_split,
+            expected: None,
+            found: 0,
+            pages: 0,
+            rounds: 0,
+        }
     }
 
-    /// One that never splits.
-    pub fn in_order(search: Search) -> Self {
+    pub fn without_periods(search: Search) -> Self {
         Self { may_split: false, ..Self::new(search) }
     }
 
@@ -120,7 +107,7 @@ impl Sweep {
         self.has_split
     }
 
-    /// What one round trip brings. `None` after the last.
+    /// The next matches, which may be none, after one round trip. `None` after the last.
     pub async fn next_round(&mut self, view: &dyn View) -> Result<Option<Vec<MessageRef>>> {
         if self.is_complete() {
             return Ok(None);
@@ -129,22 +116,30 @@ impl Sweep {
         if self.may_split && view.route() == Route::Rest && are_guesses_good {
             self.split();
         }
-        let pages = try_join_all(self.open.iter_mut().map(|period| period.next_page(view))).await?;
+        let waiting: usize = self.open.iter().map(|period| period.waiting.len()).sum();
+        let unread = self.open.iter_mut().filter(|period| !period.is_read());
+        let unread = unread.take(if waiting < MAX_READ_AHEAD { usize::MAX } else { 1 });
+        let pages = try_join_all(unread.map(|period| period.read_page(view))).await?;
         (self.pages, self.rounds) = (self.pages + pages.len(), self.rounds + 1);
-        self.open.retain(|period| !period.scan.is_complete());
-        let found = pages.concat();
-        self.found += found.len();
+        self.found += pages.iter().sum::<usize>();
+
+        let read = self.open.iter().take_while(|period| period.is_read()).count();
+        let mut found: Vec<_> = self.open.drain(..read).flat_map(|period| period.waiting).collect();
+        self.open.iter_mut().take(1).for_each(|first| found.append(&mut first.waiting));
+        let hasher = self.given.hasher().clone();
+        found.retain(|it| self.given.insert(hasher.hash_one(&it.id)));
         Ok(Some(found))
     }
 
     fn split(&mut self) {
-        for index in (0..self.open.len()).rev() {
-            let room = IN_FLIGHT.saturating_sub(self.open.len()) + 1;
-            if let Some(parts) = self.parts_of(&self.open[index], room) {
-                self.found -= self.open.swap_remove(index).found;
-                self.open.extend(parts);
-                self.has_split = true;
+        let mut index = 0;
+        while let Some(period) = self.open.get(index) {
+            let unread = self.open.iter().filter(|period| !period.is_read()).count();
+            if let Some(parts) = self.parts_of(period, IN_FLIGHT.saturating_sub(unread) + 1) {
+                (self.found, self.has_split) = (self.found - period.found, true);
+                self.open.splice(index..=index, parts);
             }
+            index += 1;
         }
     }
 
@@ -163,7 +158,7 @@ impl Sweep {
             (None, None) => (if self.has_split { 1 } else { PAGES_BEFORE_A_GUESS }, 3 * self.found),
         };
         let pays = left >= 2 * period.found + PAGES_IN_A_PERIOD * PAGE_SIZE;
-        if newest <= reached || period.scan.pages < patience || !pays {
+        if period.is_read() || newest <= reached || period.pages < patience || !pays {
             return None;
         }
         let pages = left.saturating_add(period.found).div_ceil(MATCHES_PLANNED_FOR_A_PAGE);
@@ -195,37 +190,27 @@ pub fn between(start: Option<i64>, end: Option<i64>) -> String {
 
 impl Period {
     fn new(start: Option<i64>, end: Option<i64>, search: Search) -> Self {
-        Self { start, end, scan: Scan::new(search), found: 0, newest: None, reached: None }
+        Self { start, end, search, ..Self::default() }
     }
 
-    async fn next_page(&mut self, view: &dyn View) -> Result<Vec<MessageRef>> {
-        let page = self.scan.next_page(view).await?.unwrap_or_default();
-        let time = |found: Option<&MessageRef>| likely_time(&found?.id);
-        self.newest = self.newest.or(time(page.first()));
-        self.reached = time(page.last()).or(self.reached);
-        self.found += page.len();
-        Ok(page)
+    fn is_read(&self) -> bool {
+        self.pages > 0 && self.next.is_none()
+    }
+
+    /// Returns how many matches it held.
+    async fn read_page(&mut self, view: &dyn View) -> Result<usize> {
+        let IdPage { mut ids, next } =
+            view.ids(&self.search, self.next.as_deref(), PAGE_SIZE).await?;
+        let (time, count) = (|found: Option<&MessageRef>| likely_time(&found?.id), ids.len());
+        self.newest = self.newest.or(time(ids.first()));
+        self.reached = time(ids.last()).or(self.reached);
+        (self.next, self.pages, self.found) = (next, self.pages + 1, self.found + count);
+        self.waiting.append(&mut ids);
+        Ok(count)
     }
 }
 
 /// Gmail's ids start with the milliseconds at which mail came, though it does not promise that.
 fn likely_time(id: &MessageId) -> Option<i64> {
     i64::try_from((u64::from_str_radix(id.as_str(), 16).ok()? >> 20) / 1_000).ok()
-}
-
-/// Counts matches that may repeat, in 8 bytes each.
-#[derive(Default)]
-pub struct Distinct {
-    hasher: RandomState,
-    seen: HashSet<u64>,
-}
-
-impl Distinct {
-    pub fn add(&mut self, found: &[MessageRef]) {
-        self.seen.extend(found.iter().map(|it| self.hasher.hash_one(&it.id)));
-    }
-
-    pub fn count(&self) -> usize {
-        self.seen.len()
-    }
 }
