@@ -153,3 +153,28 @@ fn large_replies_take_turns_and_all_arrive() {
         assert_eq!(export.wait().ok()["files"][0]["size"], office.gmail.raw(&id).unwrap().len());
     }
 }
+
+#[test]
+fn common_mail_does_not_queue_behind_the_largest() {
+    let office = Office::new();
+    let deliver = |subject, lines| {
+        let body = "A line of text that is long enough.\r\n".repeat(lines);
+        office.gmail.deliver(letter("a@example.org", subject, &body), &["INBOX"])
+    };
+    let (large, _, agent) =
+        (deliver("Large", 550_000), deliver("Common", 50_000), office.agent("agent", ""));
+    office.gmail.inject(Fault::new(FaultKind::HoldBefore).method("messages.send").always());
+    let forward =
+        || agent.call(ADMIN.executable, &format!("forward {large} --to a@example.org")).spawn();
+    let forwards = [forward(), forward(), forward(), forward()];
+    office.gmail.wait_until_held(2).unwrap();
+    let before = office.gmail.requests().len();
+    agent.ok("export subject:Common --out mail");
+    let gets = office.gmail.requests().split_off(before).into_iter();
+    assert_eq!(
+        gets.filter(|it| it.method == "messages.get" && !it.path.contains(&large)).count(),
+        1
+    );
+    office.gmail.clear_faults();
+    forwards.into_iter().for_each(|forward| drop(forward.wait().ok()));
+}

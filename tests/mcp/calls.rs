@@ -214,6 +214,7 @@ fn a_call_of_millions_of_items_is_refused_and_the_server_goes_on() {
     let reply = client.receive();
     assert!(reply["id"] == 90 && reply["error"]["message"].as_str().unwrap().contains("values"));
     client.fails("archive", json!({"ids": ids}), "too_large");
+    client.misuses("archive", json!({"ids": vec!["a"; 1_000_001]}));
     let piped = world.call(MODIFY, &["archive", "-"]).input("a\n".repeat(1_000_001)).run();
     crate::support::says(&piped.fails(2, "usage"), "more than 1000000 ids");
     assert!(world.gmail.requests().is_empty());

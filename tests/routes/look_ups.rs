@@ -143,7 +143,7 @@ fn a_time_that_was_given_as_a_duration_is_named_for_the_next_run() {
     let (agent, message) = (desk.agent("agent", ""), desk.receive("Hello"));
     let failure = agent.run("export --out mail --after 7d").fails(6, "approval");
     let said = text(&failure["message"]);
-    let time = said.split_once(", with ").unwrap().1.split_once(". ").unwrap().0;
+    let time = said.split_once(", with ").unwrap().1.split_once(" in place").unwrap().0;
     desk.manage(&format!("approve {}", failure["request_id"])).ok();
     assert_eq!(
         column(&agent.run(&format!("export --out mail {time}")).ok()["files"], "id"),

@@ -21,6 +21,9 @@ impl Gate {
         let journal = Journal::open(&self.state)?;
         let ops = chosen(&journal, principal, &args.operations, lineage, args.max)?;
         for entries in journal.entries(&ops) {
+            if let Principal::Grant(held, _) = principal {
+                held.now()?;
+            }
             for entry in entries? {
                 let is_named = args.operations.op.is_some();
                 emit(if is_named { in_full(entry, &journal)? } else { in_brief(entry) }).await?;

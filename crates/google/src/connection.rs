@@ -94,7 +94,7 @@ pub struct Connection {
     pub(crate) silence: Duration,
     stop: Stop,
     precedence: Precedence,
-    pub(crate) room: Room,
+    room: Room,
     watch: RefCell<Option<Watch>>,
     units: Cell<u32>,
     pub(crate) mcp: mcp::State,
@@ -126,6 +126,11 @@ impl Connection {
     /// Has all others hold back while this command is short of quota.
     pub fn go_first(&self) {
         self.precedence.go_first();
+    }
+
+    /// The owner waits for no agent here either.
+    pub(crate) fn has_room_for(&self, bytes: usize) -> bool {
+        self.room.fits(bytes) || self.precedence.goes_first()
     }
 
     pub fn stop(&self) -> &Stop {
@@ -205,7 +210,7 @@ impl Connection {
             let pause = self.link.pace.pause();
             let gives_way = self.precedence.gives_way(tries.out_of_quota || pause.is_some());
             let pause = match pause {
-                _ if gives_way => tries.wait_for_quota(None)?,
+                _ if gives_way => tries.wait_for_owner()?,
                 Some(pause) => pause + jitter(Duration::from_millis(100)),
                 None => {
                     let token = self.link.tokens.token(self.silence).await?;
@@ -220,7 +225,7 @@ impl Connection {
     }
 
     fn within_time(&self, wait: Duration) -> Result<Duration> {
-        self.stop.has_time_for(wait).then_some(wait).ok_or_else(|| out_of_time(wait))
+        (wait < self.stop.time_to_wait()).then_some(wait).ok_or_else(|| out_of_time(wait))
     }
 
     pub(crate) fn charge(&self, units: u32) {
@@ -268,8 +273,13 @@ impl Connection {
                 return Ok(());
             }
             Setback::NoRoom => {
-                self.room.wait_for_a_place().await;
-                return Ok(());
+                let place =
+                    tokio::time::timeout(self.stop.time_to_wait(), self.room.wait_for_a_place());
+                return place.await.map_err(|_| {
+                    Failure::unavailable(
+                        "Too many commands are at work on large mail. It is safe to retry.",
+                    )
+                });
             }
             Setback::Crowded(named) => {
                 tries.wait_for_room(named).and_then(|it| self.within_time(it))

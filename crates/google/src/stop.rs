@@ -30,11 +30,13 @@ impl Stop {
         self.host_waits_since.map(|since| since.elapsed())
     }
 
-    /// Whether there is time to wait so long for quota. A host that has sat out one minute is taken
-    /// to sit out the next.
-    pub(crate) fn has_time_for(&self, wait: Duration) -> bool {
-        self.host_has_waited().is_none_or(|waited| {
-            waited.as_secs() % HOSTS_WAIT_SECONDS + wait.as_secs() < QUOTA_WAIT_SECONDS
+    /// For how long it may still wait for its turn. A host that has sat out one minute is taken to sit
+    /// out the next.
+    pub(crate) fn time_to_wait(&self) -> Duration {
+        self.host_has_waited().map_or(Duration::MAX, |waited| {
+            Duration::from_secs(
+                QUOTA_WAIT_SECONDS.saturating_sub(waited.as_secs() % HOSTS_WAIT_SECONDS),
+            )
         })
     }
 

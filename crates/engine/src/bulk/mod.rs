@@ -11,4 +11,4 @@ pub use self::chunks::{BulkChange, Fate, in_chunks};
 pub use self::one_by_one::one_by_one;
 pub(crate) use self::relabel::former_places;
 pub use self::relabel::{Delta, plan_relabel};
-pub use self::selection::{MAX_NAMED_IDS, select};
+pub use self::selection::{check_number_of_ids, select};

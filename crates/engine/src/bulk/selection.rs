@@ -12,17 +12,24 @@ use gmail_roles_mailbox::{
     side_by_side,
 };
 
-/// For one command.
-pub const MAX_NAMED_IDS: usize = 1_000_000;
+const MAX_NAMED_IDS: usize = 1_000_000;
+
+/// Front ends ask too, before they spend memory on each id.
+pub fn check_number_of_ids(count: usize) -> Result<()> {
+    (count <= MAX_NAMED_IDS).then_some(()).ok_or_else(|| {
+        Failure::usage(format!(
+            "That is more than {MAX_NAMED_IDS} ids. Split them, or choose by --query."
+        ))
+    })
+}
 
 /// Each target says which of `labels` it has.
 pub async fn select(targets: &Targets, labels: &[LabelId], view: &dyn View) -> Result<Selection> {
     let by_search = targets.query.is_some() || targets.filters.narrows();
-    if by_search && !targets.ids.is_empty() || targets.ids.len() > MAX_NAMED_IDS {
-        return Err(Failure::usage(format!(
-            "Give up to {MAX_NAMED_IDS} ids or a search, not both."
-        )));
+    if by_search && !targets.ids.is_empty() {
+        return Err(Failure::usage("Give ids or a search, not both."));
     }
+    check_number_of_ids(targets.ids.len())?;
     let search = match by_search {
         true => Some(
             bulk_search(view, targets.query.as_deref(), &targets.filters, targets.max).await?.0,

@@ -48,9 +48,11 @@ impl Gate {
         let mut progress = Progress::default();
         progress.report.dry_run = args.dry_run;
         let mut by_account: BTreeMap<Name, Vec<Entry>> = BTreeMap::new();
-        for entries in journal.entries(&chosen(&journal, principal, which, lineage, None)?) {
+        let ops = chosen(&journal, principal, which, lineage, None)?;
+        let standing = journal.with_standing_changes(&ops, COMMAND)?;
+        for entries in journal.entries(&ops) {
             for entry in entries? {
-                match verdict(&entry, which.op.is_some(), until) {
+                match verdict(&entry, standing.contains(&entry.op), which.op.is_some(), until) {
                     Verdict::Nothing => {}
                     Verdict::Stays(why) => progress.report.not_undone.push(NotUndone {
                         op: entry.op.to_string(),
@@ -78,20 +80,20 @@ impl Gate {
 }
 
 enum Verdict {
-    /// It changed nothing, as most entries do, and is not held in memory.
+    /// Nothing of it stands, as with most entries, so it is not held in memory.
     Nothing,
     Stays(&'static str),
     Reversible,
 }
 
-fn verdict(entry: &Entry, is_named: bool, until: Option<Timestamp>) -> Verdict {
+fn verdict(entry: &Entry, has_changes: bool, is_named: bool, until: Option<Timestamp>) -> Verdict {
     match (entry.command.as_str(), others::irreversible(entry)) {
         (COMMAND, _) if is_named => {
             Verdict::Stays("An undo is not undone; run the command again instead.")
         }
         (COMMAND, _) => Verdict::Nothing,
         (_, Some(why)) => Verdict::Stays(why),
-        _ if !entry.has_changes && others::subject(entry).is_none() => Verdict::Nothing,
+        _ if !has_changes && others::subject(entry).is_none() => Verdict::Nothing,
         _ if until.is_some_and(|until| entry.time > until) => {
             Verdict::Stays("It came after this undo was first asked for; run `undo` again.")
         }

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 
 use gmail_roles_cli::broker::Receiver;
 use gmail_roles_cli::output::{json_line, print};
+use gmail_roles_cli::signals::stop_on_signals;
 use gmail_roles_core::command::{LogArgs, ManageCommand};
 use gmail_roles_core::result::Reply;
 use gmail_roles_core::wire::Call;
@@ -50,8 +51,10 @@ async fn each_entry(
 
 /// In JSON the entries come before the status, which is known only after them.
 pub(crate) async fn print_log(args: LogArgs, context: &Context, console: &Console) -> Result<u8> {
-    let (mut waiting, mut count) = (Vec::new(), 0);
+    let (mut waiting, mut count, stop) = (Vec::new(), 0, stop_on_signals());
+    let mut printed = Ok(());
     let take = |entry: Value| {
+        stop.check()?;
         if console.json {
             waiting.extend(if count == 0 { r#"{"entries":["# } else { "," }.bytes());
             waiting.extend(json_line(&entry).trim_ascii_end());
@@ -59,9 +62,13 @@ pub(crate) async fn print_log(args: LogArgs, context: &Context, console: &Consol
             waiting.extend(render::log_entry(entry)?.bytes());
         }
         count += 1;
-        if waiting.len() < BUFFER_BYTES { Ok(()) } else { print(waiting.split_off(0)) }
+        if waiting.len() >= BUFFER_BYTES {
+            printed = print(waiting.split_off(0));
+        }
+        printed.clone()
     };
-    let outcome = each_entry(args, context, &Stop::default(), take).await;
+    let outcome = each_entry(args, context, &stop, take).await;
+    printed?;
     if count == 0 {
         let none = |_: &Reply| Ok("Nothing is in the journal for that.\n".to_owned());
         return outcome

@@ -159,7 +159,7 @@ impl Rest {
         let client = self.0.link.tokens.client();
         let lacks_room = Cell::new(false);
         let fits = |bytes| {
-            lacks_room.set(bytes <= MAX_REPLY_BYTES && !self.0.room.fits(bytes));
+            lacks_room.set(bytes <= MAX_REPLY_BYTES && !self.0.has_room_for(bytes));
             bytes <= MAX_REPLY_BYTES && !lacks_room.get()
         };
         let reply = crate::net::fetch_while(client, request, self.0.silence, fits).await;

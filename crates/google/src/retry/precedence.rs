@@ -26,6 +26,10 @@ impl Precedence {
         self.goes_first.set(true);
     }
 
+    pub(crate) fn goes_first(&self) -> bool {
+        self.goes_first.get()
+    }
+
     /// Whether a request must give way. `is_short` says that this command has had to wait for quota.
     pub(crate) fn gives_way(&self, is_short: bool) -> bool {
         if !self.goes_first.get() {

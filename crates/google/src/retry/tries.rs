@@ -44,6 +44,11 @@ impl Tries {
         Ok(wait)
     }
 
+    /// The owner's calls get through, so this is no shortage, and only starving ends it.
+    pub(crate) fn wait_for_owner(&mut self) -> Result<Duration> {
+        self.wait_for_quota(Some(Duration::ZERO)).map(|_| FIRST_BACKOFF + jitter(FIRST_BACKOFF))
+    }
+
     /// `shortage` is how long the whole account has been refused, where that could be shared.
     pub(crate) fn wait_for_quota(&mut self, shortage: Option<Duration>) -> Result<Duration> {
         self.out_of_quota = true;

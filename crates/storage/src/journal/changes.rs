@@ -60,6 +60,16 @@ impl Journal {
         self.changes_where(test, params![history_id, lineage])
     }
 
+    /// Among the operations from the first of these to the last: those that touched a message of which
+    /// a change still stands. Those by `except` count as none.
+    pub fn with_standing_changes(&self, ops: &[Op], except: &str) -> Result<HashSet<Op>> {
+        let sql = "SELECT DISTINCT op FROM changes WHERE op BETWEEN ?1 AND ?2 AND message IN (
+                       SELECT message FROM changes JOIN operations USING (op)
+                       WHERE op BETWEEN ?1 AND ?2 AND standing NOT IN ('undone', 'not_done') AND command != ?3)";
+        let values = params![ops.first().map(|op| op.0), ops.last().map(|op| op.0), except];
+        Ok(self.database.rows(sql, values, |row| row.get(0).map(Op))?.into_iter().collect())
+    }
+
     /// What that command has changed, or may have, in its runs from `since` on that ended badly.
     pub fn unfinished_changes(&self, command: &str, since: Timestamp) -> Result<Vec<LabelChange>> {
         let test = "standing != 'not_done' AND op IN (

@@ -15,7 +15,7 @@ use crate::journal::{Journal, now};
 const ENTRIES_IN_A_BATCH: usize = 500;
 
 /// The id of an entry, such as `op-12`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Op(pub(crate) i64);
 
 impl fmt::Display for Op {
@@ -69,8 +69,6 @@ pub struct Entry {
     pub count: usize,
     pub detail: Detail,
     pub undone: bool,
-    /// Whether it set out to change any message's labels.
-    pub has_changes: bool,
 }
 
 /// Which entries; every field that is set must hold.
@@ -233,7 +231,7 @@ impl Journal {
     /// Their entries, in batches.
     pub fn entries(&self, ops: &[Op]) -> impl Iterator<Item = Result<Vec<Entry>>> {
         let sql = "SELECT op, time, account, role, grant_id, grant_name, lineage, command, json_quote(status), count,
-                       detail, undone, EXISTS (SELECT 1 FROM changes WHERE changes.op = operations.op)
+                       detail, undone
                    FROM operations WHERE op IN (SELECT value FROM json_each(?)) ORDER BY op";
         ops.chunks(ENTRIES_IN_A_BATCH).map(|ops| {
             let numbers: Vec<_> = ops.iter().map(|op| op.0).collect();
@@ -267,6 +265,5 @@ fn entry(row: &rusqlite::Row<'_>) -> rusqlite::Result<Entry> {
         count: row.get(9)?,
         detail: row.get::<_, Json<_>>(10)?.0,
         undone: row.get(11)?,
-        has_changes: row.get(12)?,
     })
 }

@@ -10,7 +10,7 @@ use std::path::Path;
 use gmail_roles_core::command::{AttachedFile, Command, Compose, Inputs};
 use gmail_roles_core::text::{decode_file, printable};
 use gmail_roles_core::{Blob, Environment, Failure, MessageId, Result};
-use gmail_roles_engine::bulk::MAX_NAMED_IDS;
+use gmail_roles_engine::bulk::check_number_of_ids;
 use gmail_roles_mime::MAX_MESSAGE_BYTES;
 use rustix::fs::{Mode, OFlags};
 
@@ -68,11 +68,7 @@ impl Files {
         let words =
             text.split(|c: char| c.is_whitespace() || c == ',').map(|word| word.trim_matches('"'));
         let words = words.filter(|word| !word.is_empty());
-        if words.clone().nth(MAX_NAMED_IDS).is_some() {
-            return Err(Failure::usage(format!(
-                "Standard input holds more than {MAX_NAMED_IDS} ids. Split them, or choose by --query."
-            )));
-        }
+        check_number_of_ids(words.clone().count())?;
         let listed = words.map(|word| {
             word.parse().map_err(|rule| {
                 Failure::usage(format!(

@@ -6,6 +6,7 @@ use gmail_roles_core::command::Targets;
 use gmail_roles_core::grant::LimitArgs;
 use gmail_roles_core::wire::{MAX_VALUES, values_in};
 use gmail_roles_core::{Failure, Result};
+use gmail_roles_engine::bulk::check_number_of_ids;
 use serde_json::Value;
 
 use super::Effect;
@@ -28,7 +29,10 @@ pub(super) fn values(arg: &Arg, given: &Value, effect: Effect) -> Result<Vec<Str
         given.as_str().filter(|_| may_be_json).and_then(|text| decoded(text, kind, is_list));
     let texts = match decoded.as_ref().unwrap_or(given) {
         Value::Null => Some(Vec::new()),
-        Value::Array(values) if is_list => values.iter().map(|it| text(it, kind)).collect(),
+        Value::Array(values) if is_list => {
+            check_number_of_ids(values.len())?;
+            values.iter().map(|it| text(it, kind)).collect()
+        }
         single => text(single, kind).map(|text| vec![text]),
     };
     let mut texts = texts.ok_or_else(|| {

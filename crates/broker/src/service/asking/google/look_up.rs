@@ -102,7 +102,7 @@ impl<'a> LookUp<'a> {
 fn to_be_repeated(id: &str, failure: Failure, options: &Value) -> Failure {
     let is_time = |it: &String| it.starts_with("after=") || it.starts_with("before=");
     let times = arguments(options).into_iter().filter(is_time);
-    let times: String = times.map(|time| format!(", with --{time}")).collect();
+    let times: String = times.map(|time| format!(", with --{time} in place of yours")).collect();
     let next = format!(
         "It waits for the owner as {id}. Once `request-status {id} --wait 600` says that it is approved, \
          run the same command again{times}. Do not work round this."
@@ -117,7 +117,8 @@ impl Approving<'_> {
             let request = &self.request;
             let key = Filing::prefix_of(&request.id).to_owned();
             lock(&self.context.service.allowed_reads.0).insert(key, session.kept_replies());
-            let next = format!("Run the same `{}` again now.", request.command);
+            let next =
+                format!("Run the same `{}` again now, as its failure told you.", request.command);
             Reply::default().with("next", next)
         });
         Ok(self.judge(read, None))
