@@ -255,3 +255,38 @@ fn a_hidden_thread_that_is_deleted_pages_later_stays_out_of_changes() {
     let changes = agent.ok(&format!("changes --since {cursor} --type added"));
     assert_eq!(column(&changes["changes"], "id"), [seen]);
 }
+
+#[test]
+fn a_search_that_gives_way_to_the_shown_threads_repeats_nothing() {
+    let office = Office::generated(17_900);
+    let start = SystemTime::now() + Duration::from_secs(60);
+    for index in 0..5_400 {
+        let time = |step: u64| start + Duration::from_secs((3 * index + step) * 300);
+        let thread = format!("<t{}@example.org>", index % 9);
+        let raw = format!("Subject: Long\r\nMessage-ID: {thread}\r\nReferences: {thread}\r\n\r\n");
+        let labels = if index < 9 { &["INBOX", "Nine"][..] } else { &["INBOX"] };
+        office.gmail.deliver_at(raw, labels, time(0));
+        for other in [1, 2] {
+            office.gmail.deliver_at("Subject: Other\r\n\r\n", &["INBOX"], time(other));
+        }
+    }
+    let agent = office.agent("agent", "--show-label Nine");
+    for _ in 0..4 {
+        assert_eq!(agent.ok("count --label INBOX")["count"], 5_400);
+        // Each makes the shortcut dearer, and so later.
+        agent.draft("--to lena@example.org --body Hi");
+    }
+}
+
+#[test]
+fn mail_that_arrives_during_a_long_list_is_not_put_in_its_middle() {
+    let office = Office::generated(12_000);
+    office.gmail.create_label("Private");
+    let (agent, expected) = (office.agent("agent", "--hide-label Private"), all(&office, ""));
+    office.gmail.inject(Fault::new(FaultKind::HoldBefore).method("messages.list").skip(5));
+    let listing = agent.call(ADMIN.executable, "list --ids-only --all").spawn();
+    office.gmail.wait_until_held(1).unwrap();
+    office.gmail.deliver(letter("a@example.org", "New", ""), &["INBOX"]);
+    office.gmail.release();
+    assert!(listing.wait().text().lines().eq(expected));
+}

@@ -55,6 +55,8 @@ impl Room {
             || share.has_waited.initialized();
         if !fits {
             self.lacking.set(usize::from(is_large));
+        } else if is_large {
+            self.shares[0].held.take();
         }
         fits
     }

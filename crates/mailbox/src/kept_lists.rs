@@ -23,7 +23,7 @@ pub struct KeptList {
     /// Whether no other message has it.
     pub is_whole: bool,
     /// By how many it was longer than Gmail's total for the label, which may leave out Spam and Trash.
-    pub(crate) surplus: Option<isize>,
+    pub(crate) surplus: Option<usize>,
     as_of: u64,
     listed_at: Timestamp,
 }

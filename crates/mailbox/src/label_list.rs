@@ -69,7 +69,8 @@ impl LabelList {
             if !self.is_whole {
                 self.sweep = Sweep::without_periods(Search::everything().and_label(&self.label));
             } else if members.len() > PAGE_SIZE || self.is_one_of_many {
-                let surplus = self.total.map(|total| surplus(&members, total));
+                // One that is short of the total may have come from a search that lags.
+                let surplus = self.total.and_then(|total| members.len().checked_sub(total));
                 let mut kept = KeptList::new(members, true, as_of);
                 kept.surplus = surplus;
                 mailbox.keep_list(&self.label, &kept);
@@ -97,11 +98,8 @@ impl LabelList {
         let ((kept_surplus, found), total) = try_join!(first, total)?;
         (self.total, self.is_open) = (Some(total), true);
         self.sweep.expect(total);
-        self.is_whole = kept_surplus == Some(surplus(&found, total));
+        self.is_whole =
+            kept_surplus.is_some_and(|surplus| found.len() == total.saturating_add(surplus));
         Ok(if kept_surplus.is_some() && !self.is_whole { Vec::new() } else { found })
     }
-}
-
-fn surplus(members: &[MessageRef], total: usize) -> isize {
-    members.len().wrapping_sub(total).cast_signed()
 }

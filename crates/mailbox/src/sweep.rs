@@ -123,10 +123,15 @@ impl Sweep {
         (self.pages, self.rounds) = (self.pages + pages.len(), self.rounds + 1);
         self.found += pages.iter().sum::<usize>();
 
+        let hasher = self.given.hasher().clone();
+        // Mail that has come since the first page was read the first time would be out of order.
+        if let Some(first) = self.open.first_mut().filter(|it| it.end.is_none() && it.pages == 1) {
+            let is_given = |it: &MessageRef| self.given.contains(&hasher.hash_one(&it.id));
+            first.waiting.drain(..first.waiting.iter().position(is_given).unwrap_or(0));
+        }
         let read = self.open.iter().take_while(|period| period.is_read()).count();
         let mut found: Vec<_> = self.open.drain(..read).flat_map(|period| period.waiting).collect();
         self.open.iter_mut().take(1).for_each(|first| found.append(&mut first.waiting));
-        let hasher = self.given.hasher().clone();
         found.retain(|it| self.given.insert(hasher.hash_one(&it.id)));
         Ok(Some(found))
     }

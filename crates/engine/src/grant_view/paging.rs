@@ -92,11 +92,11 @@ impl Pager {
         wanted: usize,
     ) -> Result<bool> {
         if self.unjudged.is_empty() {
-            let Some(page) = self.next_page(whole, filter).await? else { return Ok(false) };
             if !self.search.threads && self.met.len() > MAX_REMEMBERED {
                 self.met.clear();
                 self.by_message = None;
             }
+            let Some(page) = self.next_page(whole, filter).await? else { return Ok(false) };
             self.unjudged = page.into();
         }
         let count = wanted.saturating_add(1).max(SMALLEST_BATCH).min(self.unjudged.len());
