@@ -53,7 +53,7 @@ impl LabelList {
         self.sweep.pages()
     }
 
-    /// The members that one more round trip finds. `as_of` is a point in history from before the first.
+    /// The members that one more round finds. `as_of` is a point in history from before the first.
     pub async fn advance(&mut self, mailbox: &Mailbox, as_of: u64) -> Result<Vec<MessageRef>> {
         let found = match self.is_open {
             false => self.open(mailbox).await?,

@@ -32,8 +32,14 @@ fn key(id: &MessageId) -> String {
     id.as_str().trim_start_matches('0').to_ascii_lowercase()
 }
 
-async fn look(view: &dyn View, search: Search, wanted: &HashSet<String>) -> Result<Sighting> {
+async fn look(
+    view: &dyn View,
+    search: Search,
+    at_most: Option<usize>,
+    wanted: &HashSet<String>,
+) -> Result<Sighting> {
     let (mut sweep, mut found) = (Sweep::new(search), HashMap::new());
+    at_most.into_iter().for_each(|matches| sweep.expect(matches));
     // Stops once the pages have cost what gets for the rest would.
     while sweep.spent() < price::with_waits(wanted.len() - found.len(), price::MESSAGE) {
         let Some(page) = sweep.next_round(view).await? else { break };
@@ -85,7 +91,7 @@ async fn by_lists<'a>(
     let scope = within.map_or_else(Search::everything, |(search, _)| search.clone());
     let existence = async {
         let Some((_, matches)) = within else {
-            return look(view, Search::everything(), &wanted).await;
+            return look(view, Search::everything(), None, &wanted).await;
         };
         Ok(Sighting {
             found: matches.iter().map(|it| (key(&it.id), it.clone())).collect(),
@@ -96,7 +102,9 @@ async fn by_lists<'a>(
         if scope.labels.contains(label) && within.is_some() {
             return Ok(None);
         }
-        look(view, scope.and_label(label), &wanted).await.map(Some)
+        look(view, scope.and_label(label), within.map(|(_, matches)| matches.len()), &wanted)
+            .await
+            .map(Some)
     });
     let (existing, by_label): (_, Vec<_>) =
         try_join!(existence, side_by_side(by_label).try_collect())?;

@@ -45,6 +45,8 @@ struct Period {
     search: Search,
     next: Option<String>,
     pages: usize,
+    /// How many pages it is meant to hold. They are read in one go, so that none waits for a slow one.
+    planned: usize,
     /// What has come and not been given.
     waiting: Vec<MessageRef>,
     found: usize,
@@ -55,7 +57,7 @@ struct Period {
 
 impl Sweep {
     pub fn new(search: Search) -> Self {
-        let open = vec![Period::new(None, None, search.clone())];
+        let open = vec![Period::new(None, None, search.clone(), 1)];
         let (may_split, has_split) = (true, false);
         Self {
             search,
@@ -107,7 +109,7 @@ impl Sweep {
         self.has_split
     }
 
-    /// The next matches, which may be none, after one round trip. `None` after the last.
+    /// The next matches, which may be none, after a few round trips at most. `None` after the last.
     pub async fn next_round(&mut self, view: &dyn View) -> Result<Option<Vec<MessageRef>>> {
         if self.is_complete() {
             return Ok(None);
@@ -119,13 +121,16 @@ impl Sweep {
         let waiting: usize = self.open.iter().map(|period| period.waiting.len()).sum();
         let unread = self.open.iter_mut().filter(|period| !period.is_read());
         let unread = unread.take(if waiting < MAX_READ_AHEAD { usize::MAX } else { 1 });
-        let pages = try_join_all(unread.map(|period| period.read_page(view))).await?;
-        (self.pages, self.rounds) = (self.pages + pages.len(), self.rounds + 1);
-        self.found += pages.iter().sum::<usize>();
+        let pages = try_join_all(unread.map(|period| period.read(view))).await?;
+        self.pages += pages.iter().map(Vec::len).sum::<usize>();
+        self.rounds += pages.iter().map(Vec::len).max().unwrap_or(0);
+        self.found += pages.iter().flatten().sum::<usize>();
 
         let hasher = self.given.hasher().clone();
         // Mail that has come since the first page was read the first time would be out of order.
-        if let Some(first) = self.open.first_mut().filter(|it| it.end.is_none() && it.pages == 1) {
+        if let Some(first) =
+            self.open.first_mut().filter(|it| it.end.is_none() && it.pages <= it.planned)
+        {
             let is_given = |it: &MessageRef| self.given.contains(&hasher.hash_one(&it.id));
             first.waiting.drain(..first.waiting.iter().position(is_given).unwrap_or(0));
         }
@@ -176,11 +181,10 @@ impl Sweep {
         let cuts = cuts.filter(|cut| inside.contains(cut)).map(Some);
         let bounds: Vec<_> = [period.end].into_iter().chain(cuts).chain([period.start]).collect();
         let part = |pair: &[Option<i64>]| {
-            Some(Period::new(
-                pair[1],
-                pair[0],
-                with_terms(&self.search, &between(pair[1], pair[0]))?,
-            ))
+            let (start, end) = (pair[1], pair[0]);
+            // What has no start is likely to be split again, and its pages read twice.
+            let planned = if start.is_some() || self.expected.is_some() { pages_each } else { 1 };
+            Some(Period::new(start, end, with_terms(&self.search, &between(start, end))?, planned))
         };
         (bounds.len() > 2).then(|| bounds.windows(2).map(part).collect())?
     }
@@ -194,15 +198,23 @@ pub fn between(start: Option<i64>, end: Option<i64>) -> String {
 }
 
 impl Period {
-    fn new(start: Option<i64>, end: Option<i64>, search: Search) -> Self {
-        Self { start, end, search, ..Self::default() }
+    fn new(start: Option<i64>, end: Option<i64>, search: Search, planned: usize) -> Self {
+        Self { start, end, search, planned, ..Self::default() }
     }
 
     fn is_read(&self) -> bool {
         self.pages > 0 && self.next.is_none()
     }
 
-    /// Returns how many matches it held.
+    /// Returns how many matches each page held.
+    async fn read(&mut self, view: &dyn View) -> Result<Vec<usize>> {
+        let mut counts = vec![self.read_page(view).await?];
+        while self.pages < self.planned && !self.is_read() {
+            counts.push(self.read_page(view).await?);
+        }
+        Ok(counts)
+    }
+
     async fn read_page(&mut self, view: &dyn View) -> Result<usize> {
         let IdPage { mut ids, next } =
             view.ids(&self.search, self.next.as_deref(), PAGE_SIZE).await?;

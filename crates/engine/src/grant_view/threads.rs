@@ -184,7 +184,7 @@ impl ThreadJudge {
         Ok(shown.clone().all(|it| it.list.is_whole()).then(|| threads.collect()))
     }
 
-    /// Takes the lists one round trip further. False if they are whole, or their rest is too dear.
+    /// Takes the lists one round further. False if they are whole, or their rest is too dear.
     async fn advance(
         &self,
         scans: impl Iterator<Item = &mut LabelScan>,
