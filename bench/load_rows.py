@@ -10,13 +10,9 @@ from dataclasses import replace
 from typing import Any
 
 from broker_rows import fill_journal
-from rig import Command, Rig, Row, peak_mib, require
+from rig import META, Command, Rig, Row, peak_mib, require
 
 ENTRIES = 1_000_000
-META = {
-    "io.modelcontextprotocol/protocolVersion": "2026-07-28",
-    "io.modelcontextprotocol/clientCapabilities": {},
-}
 
 
 def grant(issuer: Command, *more: str) -> Any:

@@ -16,6 +16,10 @@ from typing import Any
 
 LATENCY_MS = 50
 IN_FLIGHT = 20
+META = {
+    "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+    "io.modelcontextprotocol/clientCapabilities": {},
+}
 DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 

@@ -4,16 +4,14 @@ import json
 import subprocess
 from collections.abc import Iterator
 
-from rig import Rig, Row, require
+from rig import META, Rig, Row, require
 
 TARGET_BYTES = 30_000
 
 
 def listing(rig: Rig, *options: str) -> tuple[int, int]:
     """The number of tools, and the bytes of the whole answer to `tools/list`."""
-    about = "io.modelcontextprotocol/"
-    meta = {f"{about}protocolVersion": "2026-07-28", f"{about}clientCapabilities": {}}
-    request = {"jsonrpc": "2.0", "id": 1, "method": "tools/list", "params": {"_meta": meta}}
+    request = {"jsonrpc": "2.0", "id": 1, "method": "tools/list", "params": {"_meta": META}}
     server = rig.command("gmail-modify-no-delete", "mcp", *options)
     line = f"{json.dumps(request)}\n".encode()
     answer = subprocess.check_output(server.words, env=server.env, input=line)

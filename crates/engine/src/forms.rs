@@ -34,11 +34,6 @@ pub enum ReadingTool {
 }
 
 impl Session<'_> {
-    /// For the owner's approval of work that runs on a grant's budget.
-    pub fn go_first(&self) {
-        self.connection.go_first();
-    }
-
     /// Has this person answer Google's forms. Never under a grant: a form can quote hidden mail.
     pub fn ask(&self, person: Arc<dyn Person>) {
         if self.held().is_none() {

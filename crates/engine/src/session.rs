@@ -49,6 +49,11 @@ pub(crate) enum Access<'a> {
 }
 
 impl Session<'_> {
+    /// For the owner's approval of work that runs on a grant's budget.
+    pub fn go_first(&self) {
+        self.connection.go_first();
+    }
+
     /// Runs the command that the session was opened for. Its items go to `sink`.
     pub async fn run(
         &self,

@@ -29,5 +29,5 @@ pub use query::{bulk_search, check_values, search, with_terms};
 pub use row::{Room, attachment_row, row, row_within};
 pub use sweep::{Sweep, between};
 pub use view::{
-    View, all_ids, fill_page, no_such_draft, no_such_message, side_by_side, with_bodies,
+    View, Wanted, all_ids, fill_page, no_such_draft, no_such_message, side_by_side, with_bodies,
 };

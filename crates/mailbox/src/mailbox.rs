@@ -18,8 +18,8 @@ use tokio::sync::{Mutex, OnceCell};
 use crate::cache::Cache;
 use crate::kept_lists::Followed;
 use crate::{
-    Depth, DraftRef, Event, HistoryPage, IdPage, LabelNames, Labels, Message, RestOfThread, Search,
-    SendAs, Sweep, View, fill_page, history_within, side_by_side,
+    Depth, DraftRef, HistoryPage, IdPage, LabelNames, Labels, Message, RestOfThread, Search,
+    SendAs, Sweep, View, Wanted, fill_page, history_within, side_by_side,
 };
 
 /// Beyond this, fetching labels again is quicker than following history.
@@ -300,7 +300,7 @@ impl View for Mailbox {
         &self,
         since: u64,
         page: Option<&str>,
-        wanted: &dyn for<'e> Fn(&'e Event) -> bool,
+        wanted: Wanted<'_>,
     ) -> Result<Option<HistoryPage>> {
         let mut page = self.gmail.history(since, page).await?;
         page.iter_mut().for_each(|page| page.events.retain(wanted));

@@ -58,13 +58,12 @@ struct Period {
 impl Sweep {
     pub fn new(search: Search) -> Self {
         let open = vec![Period::new(None, None, search.clone(), 1)];
-        let (may_split, has_split) = (true, false);
         Self {
             search,
             open,
             given: HashSet::new(),
-            may_split,
-            has_split,
+            may_split: true,
+            has_split: false,
             expected: None,
             found: 0,
             pages: 0,
@@ -85,7 +84,7 @@ impl Sweep {
     pub fn price(matches: usize) -> usize {
         let pages = matches.div_ceil(PAGE_SIZE).max(1);
         let rounds = pages.min(1 + PAGES_IN_A_PERIOD + pages / IN_FLIGHT);
-        pages * price::ID_PAGE as usize + rounds * price::ROUND_TRIP
+        price_of(pages, rounds)
     }
 
     pub fn price_of_rest(&self) -> usize {
@@ -98,7 +97,7 @@ impl Sweep {
 
     /// With its waits.
     pub fn spent(&self) -> usize {
-        self.pages * price::ID_PAGE as usize + self.rounds * price::ROUND_TRIP
+        price_of(self.pages, self.rounds)
     }
 
     pub fn is_complete(&self) -> bool {
@@ -188,6 +187,10 @@ impl Sweep {
         };
         (bounds.len() > 2).then(|| bounds.windows(2).map(part).collect())?
     }
+}
+
+fn price_of(pages: usize, rounds: usize) -> usize {
+    pages * price::ID_PAGE as usize + rounds * price::ROUND_TRIP
 }
 
 /// The terms for these epoch seconds and those between, whether or not Gmail takes a bound as inclusive.

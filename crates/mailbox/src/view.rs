@@ -16,6 +16,9 @@ use crate::{
 /// Twice the requests in flight, so that one slow reply leaves none of them idle.
 const READ_AHEAD: usize = 40;
 
+/// Which events of history a caller has a use for.
+pub type Wanted<'a> = &'a dyn Fn(&Event) -> bool;
+
 /// What is hidden from a view answers exactly as what is absent: with `None`.
 #[async_trait(?Send)]
 pub trait View {
@@ -80,7 +83,7 @@ pub trait View {
         &self,
         since: u64,
         page: Option<&str>,
-        wanted: &dyn for<'e> Fn(&'e Event) -> bool,
+        wanted: Wanted<'_>,
     ) -> Result<Option<HistoryPage>>;
 
     /// Forgets what this command has learnt, for one that waits.

@@ -7,7 +7,9 @@ use std::rc::Rc;
 use futures_util::try_join;
 use gmail_roles_core::command::ChangeKind;
 use gmail_roles_core::{Label, LabelId, MessageId, Result, Route, ThreadId};
-use gmail_roles_mailbox::{DraftRef, Event, Mailbox, Message, MessageRef, Scope, Search, View};
+use gmail_roles_mailbox::{
+    DraftRef, Event, Mailbox, Message, MessageRef, Scope, Search, View, Wanted,
+};
 use gmail_roles_policy::{ThreadRule, Visibility};
 
 use super::mail_by_grants::DraftIds;
@@ -246,7 +248,7 @@ impl Filter {
         &self,
         mut events: Vec<Event>,
         goes_on_after: Option<u64>,
-        wanted: &dyn Fn(&Event) -> bool,
+        wanted: Wanted<'_>,
     ) -> Result<Vec<Event>> {
         let deletions = events.iter().filter(|event| event.kind == ChangeKind::Deleted);
         let shrunk: HashSet<_> = deletions.map(|event| event.thread_id.clone()).collect();

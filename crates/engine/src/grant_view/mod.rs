@@ -19,8 +19,8 @@ use gmail_roles_core::result::LabelRow;
 use gmail_roles_core::{Blob, DraftId, Label, LabelId, MessageId, Result, Route, ThreadId};
 use gmail_roles_google::rest::price;
 use gmail_roles_mailbox::{
-    Depth, DraftRef, Event, HistoryPage, IdPage, LabelNames, Mailbox, Message, MessageRef, Profile,
-    Search, SendAs, View,
+    Depth, DraftRef, HistoryPage, IdPage, LabelNames, Mailbox, Message, MessageRef, Profile,
+    Search, SendAs, View, Wanted,
 };
 use gmail_roles_policy::Visibility;
 
@@ -256,7 +256,7 @@ impl View for GrantView {
         &self,
         since: u64,
         page: Option<&str>,
-        wanted: &dyn for<'e> Fn(&'e Event) -> bool,
+        wanted: Wanted<'_>,
     ) -> Result<Option<HistoryPage>> {
         let Some(page) = self.whole.history(since, page, &|_| true).await? else { return Ok(None) };
         let goes_on_after = page.last_record.filter(|_| page.next.is_some());

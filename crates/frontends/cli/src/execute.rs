@@ -17,7 +17,7 @@ use serde_json::{Value, json};
 use crate::Executable;
 use crate::broker::{Broker, Receiver};
 use crate::files::{Files, OutFolder, Reach};
-use crate::output::{Items, block_on};
+use crate::output::{Items, block_on, only_the_first};
 
 /// Who is there to answer Google's approval forms.
 #[derive(Clone)]
@@ -70,10 +70,7 @@ impl Executable {
         };
         match (outcome, sink.count.get()) {
             (Err(cause), count @ 1..) => {
-                let shortfall = Failure::partial_because(
-                    &format!("Only the first {count} were returned."),
-                    cause,
-                );
+                let shortfall = only_the_first(count, cause);
                 Ok(Reply {
                     shortfall: Some(shortfall),
                     ..Reply::default().with("exceptions", [(); 0])

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use gmail_roles_cli::broker::Receiver;
-use gmail_roles_cli::output::{json_line, print};
+use gmail_roles_cli::output::{json_line, only_the_first, print};
 use gmail_roles_cli::signals::stop_on_signals;
 use gmail_roles_core::command::{LogArgs, ManageCommand};
 use gmail_roles_core::result::Reply;
@@ -74,9 +74,8 @@ pub(crate) async fn print_log(args: LogArgs, context: &Context, console: &Consol
         return outcome
             .and_then(|()| console.show(Reply::default().with("entries", [(); 0]), none));
     }
-    let only_some =
-        |cause| Failure::partial_because(&format!("Only the first {count} were returned."), cause);
-    let reply = Reply { shortfall: outcome.err().map(only_some), ..Reply::default() };
+    let shortfall = outcome.err().map(|cause| only_the_first(count, cause));
+    let reply = Reply { shortfall, ..Reply::default() };
     if console.json {
         waiting.extend(b"],".iter().chain(&json_line(&console.envelope.success(&reply))[1..]));
     }

@@ -39,7 +39,7 @@ pub struct StoppedCall {
 }
 
 impl StoppedCall {
-    pub fn digest(&self) -> String {
+    fn digest(&self) -> String {
         digest(format!("{} {}", self.tool, self.arguments).as_bytes())
     }
 }

@@ -35,6 +35,11 @@ pub fn is_closed_output(failure: &Failure) -> bool {
     failure.reason == Reason::OutputClosed || failure.details.cause == Some(Reason::OutputClosed)
 }
 
+/// For a command that failed after some of its items had gone out.
+pub fn only_the_first(count: usize, cause: Failure) -> Failure {
+    Failure::partial_because(&format!("Only the first {count} were returned."), cause)
+}
+
 /// A failure as a command line shows it.
 pub fn with_help_hint(failure: Failure) -> Failure {
     match failure.see_help {
