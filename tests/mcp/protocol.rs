@@ -127,3 +127,12 @@ fn a_signal_stops_the_calls_and_ends_the_server() {
     assert!(client.server.wait().unwrap().success());
     assert_eq!(world.gmail.snapshot(), before);
 }
+
+#[test]
+fn a_request_whose_id_is_a_fraction_is_refused_under_that_id() {
+    let world = World::sample();
+    let mut client = Client::of(&world, READONLY, &[]);
+    client.write(r#"{"jsonrpc":"2.0","id":1.5,"method":"ping"}"#);
+    let reply = client.receive();
+    assert_eq!((&reply["id"], &reply["error"]["code"]), (&json!(1.5), &json!(-32600)));
+}

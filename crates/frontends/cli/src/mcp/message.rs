@@ -4,7 +4,7 @@
 use std::fmt;
 
 use gmail_roles_core::wire::{MAX_VALUES, values_in};
-use rmcp::model::{ClientJsonRpcMessage, ErrorCode, JsonRpcMessage, RequestId};
+use rmcp::model::{ClientJsonRpcMessage, ErrorCode, JsonRpcMessage};
 use serde::Deserializer;
 use serde::de::{IgnoredAny, MapAccess, Visitor};
 use serde_json::{Value, json};
@@ -68,7 +68,7 @@ fn id_of(json: &[u8]) -> Value {
         fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<(), A::Error> {
             while let Some(name) = fields.next_key::<String>()? {
                 if name == "id" {
-                    *self.0 = fields.next_value::<RequestId>()?.into_json_value();
+                    *self.0 = fields.next_value()?;
                     break;
                 }
                 fields.next_value::<IgnoredAny>()?;
