@@ -156,7 +156,8 @@ fn whatever_a_child_may_do_or_see_its_parent_may() {
 
 /// Runs a command, and gives what it used of each of [`CAPS`].
 fn spend(agent: &Agent<'_>, line: &str) -> [u64; 5] {
-    let before = agent.office.gmail.sent().len();
+    let (before, labels) =
+        (agent.office.gmail.sent().len(), agent.office.gmail.snapshot().messages);
     let answer = agent.ask(line);
     let sent = agent.office.gmail.sent().split_off(before);
     let addresses = sent.iter().map(|mail| mail.recipients.len() as u64).sum();
@@ -164,7 +165,12 @@ fn spend(agent: &Agent<'_>, line: &str) -> [u64; 5] {
         Some(request) => agent.office.approve_forms(request).ok(),
         None => answer.outcome.unwrap_or_default(),
     };
-    let changed = reply["counts"]["done"].as_u64().unwrap_or(reply["draft_id"].is_string().into());
+    let now = agent.office.gmail.snapshot().messages;
+    let relabelled = labels.iter().filter(|(id, held)| now.get(*id) != Some(held)).count() as u64;
+    let changed = match reply["counts"].is_object() {
+        true => relabelled,
+        false => reply["draft_id"].is_string().into(),
+    };
     let (word, sent) = (word_of(line), sent.len() as u64);
     let read = answer.items.len() as u64 + if word == "forward" { sent } else { 0 };
     let (modified, deleted) = if word == "trash" { (0, changed) } else { (changed, 0) };

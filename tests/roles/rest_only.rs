@@ -10,6 +10,9 @@ fn the_list_names_only_tests_that_exist() {
             std::fs::read_to_string(format!("tests/{suite}/{module}.rs"))
                 .is_ok_and(|source| source.contains(&format!("\nfn {test}() {{")))
         };
-        assert!(["roles", "mail", "grants"].into_iter().any(is_in), "there is no test {name}");
+        assert!(
+            ["roles", "mail", "grants", "standing"].into_iter().any(is_in),
+            "there is no test {name}"
+        );
     }
 }

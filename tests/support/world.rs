@@ -50,6 +50,8 @@ pub struct World {
     broker: Mutex<Option<(Running, String)>>,
     /// Each role's handle, when its calls go through the broker.
     handles: Option<Mutex<HashMap<&'static str, String>>>,
+    /// Further variables of the broker's, from its next start.
+    pub broker_variables: Mutex<Vec<(&'static str, String)>>,
     /// Whether `GMAIL_ROLES_TEST_ROUTE` has put it on MCP.
     is_rerouted: bool,
     pub gmail: Emulator,
@@ -93,6 +95,7 @@ impl World {
         Self {
             broker: Mutex::default(),
             handles: None,
+            broker_variables: Mutex::default(),
             is_rerouted: false,
             gmail,
             home,
@@ -172,7 +175,9 @@ impl World {
     pub fn socket(&self) -> String {
         let mut broker = self.broker.lock().unwrap();
         let (_, socket) = broker.get_or_insert_with(|| {
-            let (mut running, mut line) = (self.program(OWNER, &["serve"]).spawn(), String::new());
+            let mut serve = self.program(OWNER, &["serve"]);
+            serve.command.envs(self.broker_variables.lock().unwrap().clone());
+            let (mut running, mut line) = (serve.spawn(), String::new());
             BufReader::new(running.child().stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
             let Ok(ready) = serde_json::from_str::<Value>(&line) else {
                 panic!("no broker: {:?}", running.wait())

@@ -208,6 +208,12 @@ impl Failure {
         self
     }
 
+    /// Says which line of a file it is about. The caller puts the file's name before it.
+    #[must_use]
+    pub fn at_line(self, line: usize) -> Self {
+        Self { message: format!("line {line}: {self}"), ..self }.with("line", line)
+    }
+
     /// Whether this is that limit's refusal.
     pub fn is_limit(&self, limit: &LimitKind) -> bool {
         self.details.limit.as_ref() == Some(limit)

@@ -96,6 +96,11 @@ pub fn mistyped_option(word: Word, arguments: &[OsString]) -> Option<Failure> {
     (error.kind() == ErrorKind::UnknownArgument && is_long_option).then(|| usage(error))
 }
 
+/// The text with one mark at its end.
+pub fn sentence(text: &str) -> String {
+    if text.ends_with('?') { text.to_owned() } else { format!("{}.", text.trim_end_matches('.')) }
+}
+
 /// Clap's explanation on one line.
 #[expect(clippy::needless_pass_by_value, reason = "made for map_err")]
 pub fn usage(error: clap::Error) -> Failure {
@@ -119,5 +124,5 @@ pub fn usage(error: clap::Error) -> Failure {
             message.push_str("; a query or other value of several words needs quotes");
         }
     }
-    Failure { see_help: true, ..Failure::usage(format!("{}.", message.trim_end_matches('.'))) }
+    Failure { see_help: true, ..Failure::usage(sentence(&message)) }
 }

@@ -33,6 +33,19 @@ pub fn decode_file(bytes: &[u8]) -> Option<String> {
     (!text.contains('\0')).then(|| text.into_owned())
 }
 
+/// The sentence that suggests the choice most like what was typed, with a space before it. Empty if
+/// none is close.
+pub fn did_you_mean<'a>(typed: &str, choices: impl IntoIterator<Item = &'a str>) -> String {
+    const LEAST_LIKENESS: f64 = 0.5;
+    let typed = format!("{typed:.250}").to_lowercase();
+    let likeness = |choice: &'a str| {
+        (strsim::normalized_damerau_levenshtein(&typed, &choice.to_lowercase()), choice)
+    };
+    let close = choices.into_iter().map(likeness).filter(|(score, _)| *score >= LEAST_LIKENESS);
+    let best = close.max_by(|one, other| one.0.total_cmp(&other.0));
+    best.map(|(_, choice)| format!(" Did you mean '{}'?", printable(choice))).unwrap_or_default()
+}
+
 /// Two lower-case digits for each byte.
 pub fn hex(bytes: &[u8]) -> String {
     let digits = bytes.iter().flat_map(|byte| [byte >> 4, byte & 15]);

@@ -1,5 +1,6 @@
 //! Dates, durations and waits as users type them.
 
+use std::fmt;
 use std::str::FromStr;
 use std::time::Duration;
 
@@ -10,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 const DAY: u64 = 86_400;
 const LONGEST_PERIOD: u64 = 3_650 * DAY;
+const UNITS: [(char, u64); 4] = [('s', 1), ('m', 60), ('h', 3_600), ('d', DAY)];
 
 /// A point in time: RFC 3339, a date or local time in the user's zone, or a duration ago.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -54,6 +56,15 @@ impl Period {
     }
 }
 
+/// In its largest whole unit.
+impl fmt::Display for Period {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let unit = UNITS.into_iter().rfind(|(_, seconds)| self.0.is_multiple_of(*seconds));
+        let (unit, seconds) = unit.unwrap_or(UNITS[0]);
+        write!(f, "{}{unit}", self.0 / seconds)
+    }
+}
+
 impl TryFrom<u64> for Period {
     type Error = &'static str;
 
@@ -67,8 +78,7 @@ impl FromStr for Period {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let units = [('s', 1), ('m', 60), ('h', 3_600), ('d', DAY)];
-        let seconds = units.into_iter().find_map(|(unit, seconds)| {
+        let seconds = UNITS.into_iter().find_map(|(unit, seconds)| {
             Some(text.strip_suffix(unit)?.parse::<u64>().ok()?.saturating_mul(seconds))
         });
         seconds.ok_or("a duration is a whole number with s, m, h or d, such as 2h")?.try_into()

@@ -9,7 +9,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::command::{Command, ManageCommand, Offer, Options, TalkCommand};
+use crate::command::{Command, ManageCommand, Offer, Options, Oversight, RunAs, TalkCommand};
 use crate::result::Reply;
 use crate::{Blob, MessageId, Name, Result, Seconds, Word};
 
@@ -60,13 +60,19 @@ pub enum Call {
     /// Tells the journal that the executable itself refused this word.
     Refused {
         word: Word,
+        /// From the word on, to tell what was tried.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        arguments: Vec<String>,
     },
     Manage(ManageCommand),
+    Oversee(Oversight),
     /// Mints a grant that ends when this connection does. The grant comes as the first item.
     Lease {
         to: Option<Name>,
         offer: Box<Offer>,
     },
+    /// The same for a run that acts as a grant which is there already.
+    LeaseAs(Box<RunAs>),
     /// Takes up a lease again after the broker has restarted. Its first item names the grant.
     Renew {
         grant: String,
@@ -79,9 +85,10 @@ impl Call {
         match self {
             Self::Run { command, .. } => command.word().name(),
             Self::Whoami { .. } => Word::Whoami.name(),
-            Self::Refused { word } => word.name(),
+            Self::Refused { word, .. } => word.name(),
             Self::Manage(command) => command.name(),
-            Self::Lease { .. } | Self::Renew { .. } => "run",
+            Self::Oversee(command) => command.name(),
+            Self::Lease { .. } | Self::LeaseAs(_) | Self::Renew { .. } => "run",
         }
     }
 
@@ -96,10 +103,10 @@ impl Call {
                 Command::Talk(command) => how_to_tell_of_talk(command),
             },
             Self::Manage(command) => how_to_tell_of_managing(command),
+            Self::Oversee(command) => how_to_tell_of_oversight(command),
+            Self::Whoami { .. } | Self::Refused { .. } => None,
             // A leased grant ends with its connection.
-            Self::Whoami { .. } | Self::Refused { .. } | Self::Lease { .. } | Self::Renew { .. } => {
-                None
-            }
+            Self::Lease { .. } | Self::LeaseAs(_) | Self::Renew { .. } => None,
         }
     }
 }
@@ -128,11 +135,24 @@ fn how_to_tell_of_managing(command: &ManageCommand) -> Option<&'static str> {
     match command {
         M::Grant(_) => Some("If `gmail-roles grants` lists it, revoke it and grant it again."),
         M::Revoke { .. } => Some("Revoke again; that is safe."),
+        M::Rotate { .. } => Some("Rotate again; that is safe."),
         M::Undo(args) => (!args.dry_run).then_some("Undo again; that is safe."),
         M::Approve { .. } | M::Deny { .. } => {
             Some("If `gmail-roles requests` still lists the request, nothing was done.")
         }
         M::Grants | M::Graph { .. } | M::Log(_) | M::Requests { .. } => None,
+    }
+}
+
+fn how_to_tell_of_oversight(command: &Oversight) -> Option<&'static str> {
+    use Oversight as O;
+    match command {
+        O::Apply { options, .. } => (!options.dry_run).then_some(
+            "The policy is wholly old or wholly new, so apply it again. If a grant that you hold no \
+             handle of is then `unchanged`, `gmail-roles rotate` gives it one.",
+        ),
+        O::Pause { .. } | O::Resume { .. } | O::Forget(_) => Some("Run it again; that is safe."),
+        O::Status { .. } => None,
     }
 }
 

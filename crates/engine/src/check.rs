@@ -1,14 +1,16 @@
 //! Having a grant's policy judge a plan, and finding out what it needs to know for that.
 
 use gmail_roles_core::plan::{Effect, LabelEffect, MailEffect, Origin, Outgoing, Plan, Selection};
-use gmail_roles_core::{Address, Failure, Label, Result, Route, ThreadId};
+use gmail_roles_core::{Address, Label, Result, Route, ThreadId};
 use gmail_roles_mailbox::{Depth, Message, View};
 use gmail_roles_mime::message_ids;
 use gmail_roles_policy::{Cost, Fact, Facts, LabelUse, Objection, cost};
 use gmail_roles_storage::StateFolder;
 use gmail_roles_storage::journal::Journal;
 
+use crate::attempt::add_planned;
 use crate::grant_view::GrantView;
+use crate::principal::changed_meanwhile;
 use crate::{HeldGrant, Purpose, Session};
 
 /// A plan that its session's principal may make. Only [`Session::check`] makes one, and nothing is
@@ -24,6 +26,7 @@ pub(crate) struct Checked<'a> {
 impl Session<'_> {
     /// Whether the plan is within the limits and could be paid for. Spends nothing.
     pub(crate) async fn check<'p>(&'p self, plan: &'p Plan) -> Result<Checked<'p>> {
+        self.record.inspect(|record| record.describe(|detail| add_planned(plan, detail)));
         crate::route::check(self.route(), plan)?;
         let undoing = self.purpose == Purpose::Undo;
         let cost = if undoing { Cost::new() } else { cost(plan) };
@@ -39,7 +42,7 @@ impl Session<'_> {
                 Objection::Refused(limit, why) => return Err(held.grant.refusal(limit, &why)),
             }
         }
-        held.now()?.check_affordable(&cost)?;
+        held.store.check_affordable(&held.grant, &cost)?;
         Ok(Checked { plan, cost, judged: Some((held, facts)) })
     }
 }
@@ -54,14 +57,14 @@ impl<'a> Checked<'a> {
     }
 
     /// Judges it against the grants that there are now. A long write asks before each call.
-    pub(crate) fn still_holds(&self) -> Result<()> {
+    pub(crate) fn still_holds(&self, purpose: Purpose) -> Result<()> {
         let Some((held, facts)) = &self.judged else { return Ok(()) };
         let facts = Facts { label_uses: label_uses(held, self.plan)?, ..facts.clone() };
-        held.grant.policy.judge(self.plan, &facts).map_err(|objection| match objection {
-            Objection::Refused(limit, why) => held.grant.refusal(limit, &why),
-            Objection::Needs(_) => {
-                Failure::internal("The grants changed while this ran. Run the command again.")
-            }
+        let updated = held.updated(purpose)?;
+        let grant = updated.as_ref().unwrap_or(&held.grant);
+        grant.policy.judge(self.plan, &facts).map_err(|objection| match objection {
+            Objection::Refused(limit, why) => grant.refusal(limit, &why),
+            Objection::Needs(_) => changed_meanwhile(),
         })
     }
 }

@@ -81,13 +81,17 @@ impl Gate {
         let cache = (!options.no_cache).then(|| self.state.mail_cache(account));
         let mailbox = Rc::new(Mailbox::new(&connection, cache));
         let own = Actor { account: account.clone(), role: connection.role(), grant: None };
-        let (actor, access) = match principal {
-            Principal::Owner => (own, Access::Owner),
-            Principal::Role(_) => (own, Access::Role),
+        let (actor, access, record) = match principal {
+            Principal::Owner => (own, Access::Owner, None),
+            Principal::Role(_) => (own, Access::Role, None),
             Principal::Grant(held, record) => {
                 let (actor, watched) = (held.actor(), held.clone());
-                connection.watch_reads(Some(Rc::new(move || watched.now().map(drop))));
-                (actor, Access::Grant(Box::new(GrantView::new(mailbox.clone(), *held)), record))
+                connection.watch_reads(Some(Rc::new(move || watched.updated(purpose).map(drop))));
+                (
+                    actor,
+                    Access::Grant(Box::new(GrantView::new(mailbox.clone(), *held))),
+                    Some(record),
+                )
             }
         };
         Ok(Session {
@@ -98,6 +102,7 @@ impl Gate {
             mailbox,
             actor,
             access,
+            record,
             unfinished: RefCell::default(),
         })
     }

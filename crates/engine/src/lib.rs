@@ -8,6 +8,7 @@
 #![deny(clippy::wildcard_enum_match_arm)]
 
 mod approval;
+mod attempt;
 mod authorship;
 pub mod bulk;
 mod check;
@@ -28,11 +29,12 @@ mod session;
 mod undo;
 
 pub use approval::{Approval, SealedProposal};
+pub use attempt::attempt;
 pub use forms::{HeldUp, ReadingTool};
 pub use gate::{Gate, Purpose};
 pub use granting::NamedLabels;
 pub use handlers::{Handlers, Reader, Writer};
 pub use output::{Discard, Output, Sink};
 pub use permit::{McpPermit, Permit, RestPermit, RoutePermit};
-pub use principal::{GrantStore, HeldGrant, Principal};
+pub use principal::{GrantStore, HeldGrant, Principal, Receipt};
 pub use session::{KeyUse, Session};

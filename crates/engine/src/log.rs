@@ -3,10 +3,10 @@
 use gmail_roles_core::command::{LogArgs, Operations};
 use gmail_roles_core::result::{ChangeStatus, Detail, LogEntry, LoggedChange};
 use gmail_roles_core::text::printable;
-use gmail_roles_core::{Failure, Result, whole_seconds};
-use gmail_roles_storage::journal::{Entry, Filter, Journal, Op};
+use gmail_roles_core::{Failure, Result, Word, whole_seconds};
+use gmail_roles_storage::journal::{Entry, Filter, Grants, Journal, Op};
 
-use crate::{Gate, Principal};
+use crate::{Gate, Principal, Purpose};
 
 impl Gate {
     /// The owner reads every entry, and a holder those of its descendants. `lineage` is that of the
@@ -19,10 +19,12 @@ impl Gate {
         mut emit: impl AsyncFnMut(LogEntry) -> Result<()>,
     ) -> Result<()> {
         let journal = Journal::open(&self.state)?;
-        let ops = chosen(&journal, principal, &args.operations, lineage, args.max)?;
+        let mut filter = chosen(&journal, principal, &args.operations, lineage)?;
+        filter = Filter { newest: args.max, message: args.message.clone(), ..filter };
+        let ops = ops_of(&journal, &with_namesakes(filter, &args.operations))?;
         for entries in journal.entries(&ops) {
             if let Principal::Grant(held, _) = principal {
-                held.now()?;
+                held.updated(Purpose::LookUp)?;
             }
             for entry in entries? {
                 let is_named = args.operations.op.is_some();
@@ -33,14 +35,13 @@ impl Gate {
     }
 }
 
-/// Oldest first.
+/// Of the grants that have borne a name, it chooses the newest.
 pub(crate) fn chosen(
     journal: &Journal,
     principal: &Principal<'_>,
     which: &Operations,
     lineage: Option<String>,
-    newest: Option<u32>,
-) -> Result<Vec<Op>> {
+) -> Result<Filter> {
     let holder = match principal {
         Principal::Owner => None,
         Principal::Grant(held, _) => Some(&held.grant),
@@ -55,20 +56,36 @@ pub(crate) fn chosen(
             ))
         })
     };
-    let filter = Filter {
+    Ok(Filter {
         op: which.op.as_deref().map(str::parse).transpose()?,
-        lineage: which.grant.as_ref().map(lineage_of).transpose()?,
-        below: holder.map(|holder| holder.lineage.clone()),
+        grants: which.grant.as_ref().map(lineage_of).transpose()?.map(Grants::One),
+        below: holder.map(|holder| holder.authority().1.to_owned()),
         since: which.since.map(|moment| moment.0),
         command: which.command.map(|word| word.name().to_owned()),
         account: which.account.clone(),
-        newest,
-    };
-    let ops = journal.ops(&filter)?;
+        ..Filter::default()
+    })
+}
+
+/// The same for every grant that has borne the name, if `--grant` gave a name and not an id.
+pub(crate) fn with_namesakes(filter: Filter, which: &Operations) -> Filter {
+    match (&filter.grants, &which.grant) {
+        (Some(Grants::One(lineage)), Some(given)) if !lineage.split('/').any(|id| id == given) => {
+            Filter { grants: Some(Grants::Named(given.clone())), ..filter }
+        }
+        _ => filter,
+    }
+}
+
+/// Oldest first.
+pub(crate) fn ops_of(journal: &Journal, filter: &Filter) -> Result<Vec<Op>> {
+    let ops = journal.ops(filter)?;
     if filter.op.is_some() && ops.is_empty() { Err(Op::unknown()) } else { Ok(ops) }
 }
 
-fn in_brief(Entry { op, time, actor, command, status, count, detail, .. }: Entry) -> LogEntry {
+fn in_brief(
+    Entry { op, time, actor, asked_by, command, status, count, detail, .. }: Entry,
+) -> LogEntry {
     let (grant, grant_id) = actor.grant.map(|grant| (grant.name, grant.id)).unzip();
     LogEntry {
         op: op.to_string(),
@@ -77,6 +94,7 @@ fn in_brief(Entry { op, time, actor, command, status, count, detail, .. }: Entry
         role: actor.role,
         grant,
         grant_id,
+        asked_by,
         command,
         status,
         count,
@@ -90,8 +108,9 @@ fn in_full(entry: Entry, journal: &Journal) -> Result<LogEntry> {
     let changes = journal.changes(entry.op)?;
     let reached = changes.iter().filter(|change| change.status != ChangeStatus::NotDone);
     let mut ids: Vec<_> = reached.map(|change| change.id.to_string()).collect();
-    let is_mail = entry.detail.subject.is_some();
+    let is_mail = entry.command.parse().is_ok_and(Word::is_write) && entry.detail.is_of_mail();
     ids.extend(entry.detail.id.clone().filter(|_| is_mail));
+    ids.extend(journal.returned(entry.op)?);
     let changes = changes.into_iter().map(|change| LoggedChange {
         id: change.id,
         added: change.added,

@@ -3,19 +3,19 @@
 use std::cell::{Cell, RefCell};
 
 use gmail_roles_core::plan::{
-    DraftEffect, Effect, LabelEffect, MailEffect, ModifyPlan, Plan, Renaming,
+    DraftEffect, Effect, LabelEffect, MailEffect, ModifyPlan, Origin, Plan, Renaming,
 };
 use gmail_roles_core::result::{Committed, Detail, Outcome, Status, WriteResult, failure_of};
 use gmail_roles_core::{Failure, Reason, Result};
 use gmail_roles_storage::OrLog;
-use gmail_roles_storage::journal::{Claim, Journal, Key, Op};
+use gmail_roles_storage::journal::{CallRecord, Claim, Journal, Key, Op};
 use jiff::Timestamp;
 
 use crate::check::Checked;
 use crate::forms::remainder;
 use crate::grant_view::GrantView;
 use crate::undo::trace_of;
-use crate::{HeldGrant, KeyUse, Permit, Session, Sink};
+use crate::{HeldGrant, KeyUse, Permit, Receipt, Session, Sink};
 
 pub(crate) struct Operation<'a> {
     pub(crate) session: &'a Session<'a>,
@@ -129,16 +129,18 @@ impl<'a> Operation<'a> {
     pub(crate) async fn commit(&self, checked: &Checked<'_>) -> Result<Outcome<WriteResult>> {
         let plan = checked.plan();
         self.may_write(checked)?;
-        if let Some(held) = self.session.held() {
-            held.store.debit(&held.grant.id, checked.cost())?;
-        }
+        let debit = |held: &HeldGrant| held.store.debit(&held.grant, checked.cost());
+        let receipt = self.session.held().map_or(Ok(Receipt::Uncounted), debit)?;
         let announced =
             |op| self.author.map_or(Ok(()), |author| author.announce(plan)).map(|()| op);
-        let op = self.begin(plan).and_then(announced).inspect_err(|_| self.refund(checked, 0))?;
+        let op = self
+            .begin(checked)
+            .and_then(announced)
+            .inspect_err(|_| self.refund(checked, receipt, 0))?;
         let permit = Permit::new(self, checked, op);
         let outcome = self.session.gate.handlers.commit(plan, &permit).await;
         self.touched.set(self.touched.get() + permit.touched());
-        self.refund(checked, permit.touched());
+        self.refund(checked, receipt, permit.may_have_changed());
         if let Some(author) = self.author {
             let noted = match &outcome {
                 Ok(Outcome { result, .. }) => author.credit(plan, Some(result)),
@@ -157,18 +159,25 @@ impl<'a> Operation<'a> {
     pub(crate) fn may_write(&self, checked: &Checked<'_>) -> Result<()> {
         self.session.may_write()?;
         (self.still_wanted)()?;
-        checked.still_holds()
+        checked.still_holds(self.session.purpose)
     }
 
     /// The entry is on disk before Gmail is called.
-    fn begin(&self, plan: &Plan) -> Result<Op> {
+    fn begin(&self, checked: &Checked<'_>) -> Result<Op> {
         if let Some(op) = self.op() {
             return Ok(op);
         }
-        let (Self { session, journal, command, .. }, (count, about)) = (self, describe(plan));
-        let detail = Detail { trace: Some(trace_of(plan, session.opened)), ..about };
+        let (Self { session, journal, command, .. }, plan) = (self, checked.plan());
+        let (count, mut detail) = describe(plan);
+        detail.trace = Some(trace_of(plan, session.opened));
+        if let Some(Detail { query, run, request, approved_by, .. }) =
+            session.record.map(CallRecord::detail)
+        {
+            let spent = checked.cost().iter().copied().collect();
+            detail = Detail { query, run, request, approved_by, spent, ..detail };
+        }
         let op = journal.together(|| {
-            let of_call = session.record().map(|record| {
+            let of_call = session.record.map(|record| {
                 record.hand_to_write(journal, &session.actor, command, count, &detail)
             });
             let op = match of_call.transpose()?.flatten() {
@@ -181,7 +190,7 @@ impl<'a> Operation<'a> {
             self.key.iter().try_for_each(|(key, _)| journal.use_key(key, op))?;
             Ok(op)
         })?;
-        session.record().inspect(|record| record.leave_to_write(op));
+        session.record.inspect(|record| record.leave_to_write(op));
         self.detail.replace(detail);
         self.op.set(Some(op));
         Ok(op)
@@ -189,20 +198,20 @@ impl<'a> Operation<'a> {
 
     /// Gives back what Gmail surely did not do. If that fails, the grant has less than its due and
     /// never more.
-    fn refund(&self, checked: &Checked<'_>, touched: usize) {
-        let Some(held) = self.session.held() else { return };
+    fn refund(&self, checked: &Checked<'_>, receipt: Receipt, changed: usize) {
         let is_bulk = checked.plan().effects().iter().any(|it| matches!(it, Effect::Messages(..)));
         let mut unspent = checked.cost().clone();
-        for (_, amount) in &mut unspent {
+        let spent = &mut self.detail.borrow_mut().spent;
+        for (cap, amount) in &mut unspent {
             *amount =
-                if is_bulk || touched == 0 { amount.saturating_sub(touched as u64) } else { 0 };
+                if is_bulk || changed == 0 { amount.saturating_sub(changed as u64) } else { 0 };
+            spent.entry(*cap).and_modify(|spent| *spent = spent.saturating_sub(*amount));
         }
+        spent.retain(|_, amount| *amount > 0);
         unspent.retain(|(_, amount)| *amount > 0);
-        if !unspent.is_empty() {
-            self.warn_unless(
-                held.store.refund(&held.grant.id, &unspent),
-                "refund the unused budget",
-            );
+        if let Some(held) = self.session.held().filter(|_| !unspent.is_empty()) {
+            let refunded = held.store.refund(&held.grant, receipt, &unspent);
+            self.warn_unless(refunded, "refund the unused budget");
         }
     }
 
@@ -210,11 +219,8 @@ impl<'a> Operation<'a> {
     /// turn a success into a failure; the entry stays `started`.
     pub(crate) fn finish(&self, failure: Option<&Failure>) {
         let Some(op) = self.op() else { return };
-        let mut detail = Detail {
-            reason: failure.map(|failure| failure.reason.clone()),
-            nothing_changed: !self.touched_mail(),
-            ..self.detail.take()
-        };
+        let mut detail = self.detail.take().ending_in(failure);
+        detail.nothing_changed = !self.touched_mail();
         if let Some(trace) = &mut detail.trace {
             trace.ended = Some(Timestamp::now().as_microsecond());
         }
@@ -242,7 +248,7 @@ impl<'a> Operation<'a> {
 }
 
 /// How many messages a plan is about, and what the journal says of it.
-fn describe(plan: &Plan) -> (usize, Detail) {
+pub(crate) fn describe(plan: &Plan) -> (usize, Detail) {
     use DraftEffect as D;
     use LabelEffect as L;
     use MailEffect as M;
@@ -270,6 +276,9 @@ fn describe(plan: &Plan) -> (usize, Detail) {
                 (count, detail.subject) = (1, Some(mail.subject.clone()));
                 (detail.to, detail.cc, detail.bcc) =
                     (mail.to.clone(), mail.cc.clone(), mail.bcc.clone());
+                if let Origin::Reply(id) | Origin::Forward(id) = &mail.origin {
+                    detail.original = Some(id.to_string());
+                }
             }
             Effect::Draft(D::Create)
             | Effect::Mail(M::To(_) | M::From(_) | M::Forward(_) | M::Send(_)) => {}

@@ -1,7 +1,7 @@
-//! The one exit. Whatever leaves the mailbox passes here, and is charged and counted before it
+//! The one exit. Whatever leaves the mailbox passes here, and is charged and recorded before it
 //! goes on. A handler has no other way to return anything, so it cannot forget either.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::collections::HashSet;
 
 use async_trait::async_trait;
@@ -12,10 +12,11 @@ use gmail_roles_core::wire::FileName;
 use gmail_roles_core::{Action, Blob, Exit, Failure, MessageId, Result, Route, Word};
 use gmail_roles_policy::Grant;
 use gmail_roles_storage::OrLog;
+use gmail_roles_storage::journal::Contact;
 
-use crate::Session;
 use crate::grant_view::GrantView;
 use crate::preview::SAMPLE_SIZE;
+use crate::{Receipt, Session};
 
 const BLIND: &str = "A label that hid mail from this grant has been deleted, so it now sees only \
                      what it wrote itself. Ask whoever gave you this task for a new grant.";
@@ -64,21 +65,21 @@ pub struct Output<'a> {
     session: &'a Session<'a>,
     sink: &'a dyn Sink,
     /// Reads that are paid for and not used yet. They go back when the output is dropped.
-    reserved: Cell<usize>,
+    reserved: RefCell<Vec<(Receipt, usize)>>,
     paid: RefCell<HashSet<MessageId>>,
 }
 
 impl<'a> Output<'a> {
     pub(crate) fn new(session: &'a Session<'a>, sink: &'a dyn Sink) -> Self {
-        Self { session, sink, reserved: Cell::new(0), paid: RefCell::default() }
+        Self { session, sink, reserved: RefCell::default(), paid: RefCell::default() }
     }
 
     /// Pays for that many messages at once, so that a command that would pass a cap returns
     /// nothing. Without this, each is paid for as it leaves.
     pub fn reserve(&self, messages: usize) -> Result<()> {
         let Some(held) = self.session.held() else { return Ok(()) };
-        held.store.debit(&held.grant.id, &[(Cap::Read, messages as u64)])?;
-        self.reserved.set(self.reserved.get() + messages);
+        let receipt = held.store.debit(&held.grant, &[(Cap::Read, messages as u64)])?;
+        self.reserved.borrow_mut().extend((messages > 0).then_some((receipt, messages)));
         Ok(())
     }
 
@@ -87,34 +88,41 @@ impl<'a> Output<'a> {
         self.session.held().map_or(Ok(()), |held| held.grant.check_command(word))
     }
 
-    /// Returns one item.
-    pub async fn item(&self, item: Item) -> Result<()> {
-        let (content_of, is_message) = match &item {
-            Item::Row(listed) => (Some(&listed.row.id), true),
-            Item::Message(read) => (Some(&read.row.id), true),
-            Item::Sender(sender) => (Some(&sender.seen_in), true),
-            // Ids, and the labels on them, are free.
-            Item::Id(_) | Item::Change(_) => (None, true),
-            Item::Label(_) | Item::Inbox(_) | Item::Entry(_) => (None, false),
-        };
-        content_of.map_or(Ok(()), |id| self.charge(id))?;
-        self.count(usize::from(is_message));
-        self.sink.item(item).await
+    /// Returns items. They are recorded in one write, so give all that are at hand.
+    pub async fn items(&self, items: impl IntoIterator<Item = Item>) -> Result<()> {
+        let items: Vec<_> = items.into_iter().collect();
+        let (mut read, mut listed) = (Vec::new(), Vec::new());
+        for item in &items {
+            match item {
+                Item::Row(row) => read.push(&row.row.id),
+                Item::Message(message) => read.push(&message.row.id),
+                Item::Sender(sender) => read.push(&sender.seen_in),
+                // Ids, and the labels on them, are free.
+                Item::Id(row) => listed.push(&row.id),
+                Item::Change(change) => listed.push(&change.id),
+                Item::Label(_) | Item::Inbox(_) | Item::Entry(_) => {}
+            }
+        }
+        self.release(read.len() + listed.len(), read, &listed)?;
+        for item in items {
+            self.sink.item(item).await?;
+        }
+        Ok(())
     }
 
     /// Asks which of these files the caller lacks. That tells it their names.
     pub async fn wanted(&self, files: &[FileName]) -> Result<Vec<bool>> {
-        let mut named = files.iter().filter(|file| file.attachment.is_some());
-        named.try_for_each(|file| self.charge(&file.id))?;
+        let named = files.iter().filter(|file| file.attachment.is_some());
+        self.release(0, named.map(|file| &file.id).collect(), &[])?;
         self.sink.wanted(files).await
     }
 
     /// Returns a file; without content, one that was not wanted.
     pub async fn file(&self, name: FileName, content: Option<Blob>) -> Result<()> {
-        if content.is_some() || name.attachment.is_some() {
-            self.charge(&name.id)?;
+        match content.is_some() || name.attachment.is_some() {
+            true => self.release(usize::from(content.is_some()), vec![&name.id], &[])?,
+            false => self.release(0, Vec::new(), &[&name.id])?,
         }
-        self.count(usize::from(content.is_some()));
         self.sink.file(name, content).await
     }
 
@@ -123,26 +131,38 @@ impl<'a> Output<'a> {
         self.sink.progress(done, total);
     }
 
-    fn charge(&self, id: &MessageId) -> Result<()> {
-        if self.session.held().is_none() || self.paid.borrow().contains(id) {
-            return Ok(());
+    /// Charges and records `count` things that are about to leave: content of the messages `read`,
+    /// and the ids `listed`.
+    fn release(
+        &self,
+        count: usize,
+        mut read: Vec<&MessageId>,
+        listed: &[&MessageId],
+    ) -> Result<()> {
+        let Some(record) = self.session.record else { return Ok(()) };
+        self.session.check_grant()?;
+        let mut new = HashSet::new();
+        read.retain(|id| !self.paid.borrow().contains(*id) && new.insert(*id));
+        let reserved: usize = self.reserved.borrow().iter().map(|(_, left)| left).sum();
+        if read.len() > reserved {
+            self.reserve(read.len() - reserved)?;
         }
-        if self.reserved.get() == 0 {
-            self.reserve(1)?;
+        record.count_returned(count);
+        record.add_returned(&read, Contact::Read)?;
+        record.add_returned(listed, Contact::Listed)?;
+        let mut due = read.len();
+        for (_, left) in self.reserved.borrow_mut().iter_mut() {
+            let used = due.min(*left);
+            (due, *left) = (due - used, *left - used);
         }
-        self.reserved.set(self.reserved.get() - 1);
-        self.paid.borrow_mut().insert(id.clone());
+        self.paid.borrow_mut().extend(read.into_iter().cloned());
         Ok(())
-    }
-
-    fn count(&self, messages: usize) {
-        self.session.record().inspect(|record| record.add_returned(messages));
     }
 
     /// How many rows of a dry run's sample could leave, so that no more are fetched.
     pub(crate) fn sample_size(&self) -> usize {
         let Some(held) = self.session.held() else { return SAMPLE_SIZE };
-        match held.grant.budgets.of(Cap::Read).left() {
+        match held.grant.left(Cap::Read) {
             _ if !held.grant.policy.may_read() => 0,
             Amount::Limited(left) => SAMPLE_SIZE.min(usize::try_from(left).unwrap_or(SAMPLE_SIZE)),
             Amount::Unlimited => SAMPLE_SIZE,
@@ -163,8 +183,11 @@ impl<'a> Output<'a> {
                     Err(failure) if failure.exit == Exit::Refused => bulk.sample.clear(),
                     paid => paid?,
                 }
-                bulk.sample.iter().try_for_each(|row| self.charge(&row.id))?;
-                self.count(bulk.sample.len());
+                self.release(
+                    bulk.sample.len(),
+                    bulk.sample.iter().map(|row| &row.id).collect(),
+                    &[],
+                )?;
             }
             Preview::Mail(mail) if withholds => {
                 mail.heading.subject.clear();
@@ -190,6 +213,10 @@ impl<'a> Output<'a> {
         word: Word,
         outcome: Result<Outcome<MailDone>>,
     ) -> Result<Outcome<MailResult>> {
+        let outcome = outcome.and_then(|outcome| match outcome.result {
+            MailDone::Read(_) | MailDone::DryRun(_) => self.session.check_grant().map(|()| outcome),
+            MailDone::Write(_) => Ok(outcome),
+        });
         let grant = self.session.held().map(|held| &held.grant);
         // What a command costs would tell how much is hidden.
         let tells_cost = grant.is_none_or(|grant| !grant.policy.visibility().hides_threads());
@@ -223,14 +250,16 @@ impl<'a> Output<'a> {
 
 impl Drop for Output<'_> {
     fn drop(&mut self) {
-        if let (Some(held), unused @ 1..) = (self.session.held(), self.reserved.get()) {
-            held.store.refund(&held.grant.id, &[(Cap::Read, unused as u64)]).or_log("refund reads");
+        let Some(held) = self.session.held() else { return };
+        for (receipt, unused) in self.reserved.take().into_iter().filter(|(_, left)| *left > 0) {
+            let refunded = held.store.refund(&held.grant, receipt, &[(Cap::Read, unused as u64)]);
+            refunded.or_log("refund reads");
         }
     }
 }
 
 fn reads_freely(grant: &Grant) -> bool {
-    grant.policy.may_read() && grant.budgets.of(Cap::Read).granted == Amount::Unlimited
+    grant.policy.may_read() && grant.granted(Cap::Read) == Amount::Unlimited
 }
 
 /// Whether the plan takes a subject and attachments from mail that someone else wrote.

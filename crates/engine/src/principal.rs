@@ -4,9 +4,11 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use gmail_roles_core::grant::Cap;
-use gmail_roles_core::{Label, LabelId, Name, Result, Role, ThreadId};
+use gmail_roles_core::{Failure, Label, LabelId, Name, Result, Role, ThreadId};
 use gmail_roles_policy::{Grant, LabelUse};
 use gmail_roles_storage::journal::{Actor, CallRecord, GrantRef};
+
+use crate::Purpose;
 
 /// Who a session is opened for.
 #[derive(Clone)]
@@ -22,24 +24,47 @@ pub enum Principal<'a> {
 /// A grant, with the place where its accounts are kept.
 #[derive(Clone)]
 pub struct HeldGrant {
-    /// As it stood when the call began. Its state and budgets may have changed since.
+    /// As it stood when the call began. Its state, terms and budgets may have changed since.
     pub grant: Grant,
     pub store: Arc<dyn GrantStore>,
 }
 
 impl HeldGrant {
-    /// The grant as it is now, if it is still live.
-    pub(crate) fn now(&self) -> Result<Grant> {
-        let grant = self.store.grant(&self.grant.id)?;
-        grant.check_live().map(|()| grant)
+    /// The grant as an update has left it, if there was one since the call began. Refuses if the call
+    /// cannot go on: what it has found so far must still be the grant's to see.
+    pub(crate) fn updated(&self, purpose: Purpose) -> Result<Option<Grant>> {
+        let Some(now) = self.store.changed(&self.grant)? else { return Ok(None) };
+        if let Purpose::Command(word) = purpose {
+            now.check_command(word)?;
+        }
+        match self.grant.policy.visibility().lies_within(&now.policy.visibility()) {
+            true => Ok(Some(now)),
+            false => Err(changed_meanwhile()),
+        }
     }
 
     /// As the journal names it.
     pub fn actor(&self) -> Actor {
-        let Grant { id, name, lineage, account, policy, .. } = &self.grant;
-        let grant = GrantRef { id: id.clone(), name: name.to_string(), lineage: lineage.clone() };
-        Actor { account: account.clone(), role: policy.role(), grant: Some(grant) }
+        let Self { grant, .. } = self;
+        let (id, lineage) = (grant.identity().to_owned(), grant.identity_lineage().to_owned());
+        let named = GrantRef { id, name: grant.name.to_string(), lineage };
+        Actor { account: grant.account.clone(), role: grant.policy.role(), grant: Some(named) }
     }
+}
+
+pub(crate) fn changed_meanwhile() -> Failure {
+    Failure::unavailable("The grants changed while this ran. Run the command again.")
+}
+
+/// Where a debit stands in the ledger, for its refund.
+#[derive(Clone, Copy, Debug)]
+pub enum Receipt {
+    /// No budget keeps count of it.
+    Uncounted,
+    Counted {
+        second: i64,
+        latest: i64,
+    },
 }
 
 /// What the gate needs of the broker's ledger. Each change is on disk when its method returns.
@@ -47,14 +72,21 @@ pub trait GrantStore {
     /// Ended or not.
     fn grant(&self, id: &str) -> Result<Grant>;
 
+    /// The grant as it is now, unless only its spending has changed. Refuses if it has ended, is
+    /// paused or has got a new handle.
+    fn changed(&self, grant: &Grant) -> Result<Option<Grant>>;
+
+    /// Refuses as [`GrantStore::debit`] would, and spends nothing.
+    fn check_affordable(&self, grant: &Grant, cost: &[(Cap, u64)]) -> Result<()>;
+
     /// Spends the cost in one step, or refuses it.
-    fn debit(&self, grant: &str, cost: &[(Cap, u64)]) -> Result<()>;
+    fn debit(&self, grant: &Grant, cost: &[(Cap, u64)]) -> Result<Receipt>;
 
     /// Like [`GrantStore::debit`], unless the grant has paid for that request before.
-    fn debit_once(&self, grant: &str, request: &str, cost: &[(Cap, u64)]) -> Result<()>;
+    fn debit_once(&self, grant: &Grant, request: &str, cost: &[(Cap, u64)]) -> Result<()>;
 
     /// Gives back what was spent on something that surely did not happen.
-    fn refund(&self, grant: &str, cost: &[(Cap, u64)]) -> Result<()>;
+    fn refund(&self, grant: &Grant, receipt: Receipt, cost: &[(Cap, u64)]) -> Result<()>;
 
     /// The ids of the drafts and sent messages of the grant with this lineage and its descendants.
     fn authored(&self, lineage: &str) -> Result<HashSet<String>>;

@@ -29,7 +29,9 @@ pub struct Session<'a> {
     /// All of it. No handler gets this before it holds a permit.
     pub(crate) mailbox: Rc<Mailbox>,
     pub(crate) actor: Actor,
-    pub(crate) access: Access<'a>,
+    pub(crate) access: Access,
+    /// The call's entry in the journal. Under a grant there always is one.
+    pub(crate) record: Option<&'a CallRecord<'a>>,
     /// What is left of a write that one of Google's forms has stopped.
     pub(crate) unfinished: RefCell<Option<(Plan, Option<KeyUse>)>>,
 }
@@ -42,13 +44,19 @@ pub struct KeyUse {
 }
 
 /// A session's principal, with what it sees.
-pub(crate) enum Access<'a> {
+pub(crate) enum Access {
     Owner,
     Role,
-    Grant(Box<GrantView>, &'a CallRecord<'a>),
+    Grant(Box<GrantView>),
 }
 
-impl Session<'_> {
+impl<'a> Session<'a> {
+    /// Puts what it does in this entry, whoever its principal is.
+    #[must_use]
+    pub fn on_record(self, record: &'a CallRecord<'a>) -> Self {
+        Self { record: Some(record), ..self }
+    }
+
     /// For the owner's approval of work that runs on a grant's budget.
     pub fn go_first(&self) {
         self.connection.go_first();
@@ -130,7 +138,7 @@ impl Session<'_> {
     pub(crate) fn view(&self) -> &dyn View {
         match &self.access {
             Access::Owner | Access::Role => &*self.mailbox,
-            Access::Grant(view, _) => &**view,
+            Access::Grant(view) => &**view,
         }
     }
 
@@ -138,20 +146,13 @@ impl Session<'_> {
     pub(crate) fn grant_view(&self) -> Option<&GrantView> {
         match &self.access {
             Access::Owner | Access::Role => None,
-            Access::Grant(view, _) => Some(view),
+            Access::Grant(view) => Some(view),
         }
     }
 
     /// The grant that limits the principal, unless it holds a credential itself.
     pub(crate) fn held(&self) -> Option<&HeldGrant> {
         self.grant_view().map(|view| &view.held)
-    }
-
-    pub(crate) fn record(&self) -> Option<&CallRecord<'_>> {
-        match &self.access {
-            Access::Owner | Access::Role => None,
-            Access::Grant(_, record) => Some(record),
-        }
     }
 
     pub(crate) fn stop(&self) -> &Stop {
@@ -172,11 +173,13 @@ impl Session<'_> {
         match (&self.access, self.purpose) {
             // This is what a pause makes time for.
             (Access::Owner, Purpose::Undo) => Ok(()),
-            (Access::Owner | Access::Role, _) => pause::check(&self.gate.state),
-            (Access::Grant(view, _), _) => {
-                pause::check(&self.gate.state).and_then(|()| view.held.now().map(drop))
-            }
+            _ => pause::check(&self.gate.state).and_then(|()| self.check_grant()),
         }
+    }
+
+    /// Refuses if the grant has ended, been paused or been narrowed since the call began.
+    pub(crate) fn check_grant(&self) -> Result<()> {
+        self.held().map_or(Ok(()), |held| held.updated(self.purpose).map(drop))
     }
 }
 

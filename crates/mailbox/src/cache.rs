@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use gmail_roles_core::command::ChangeKind;
 use gmail_roles_core::{LabelId, MessageId, Role};
-use gmail_roles_storage::{OrLog, create_private, digest, remove_if_there};
+use gmail_roles_storage::{OrLog, create_private, digest, mail_cache, remove_if_there};
 use rusqlite::{
     Connection, ErrorCode, OptionalExtension, Params, Transaction, TransactionBehavior, params,
 };
@@ -55,6 +55,7 @@ impl Cache {
     /// prevents that, but can add a fifth to a list, so where the system tells which boot this is,
     /// the file is tied to the boot instead.
     pub(crate) fn open(folder: &Path, role: Role, fingerprint: &str) -> Option<Self> {
+        mail_cache::renew(folder, mail_cache::LIFETIME).or_log("renew the mail cache")?;
         let boot = std::fs::read_to_string(BOOT_ID).ok();
         let tie =
             digest(format!("{fingerprint}{}", boot.as_deref().unwrap_or_default()).as_bytes());

@@ -1,5 +1,5 @@
-//! Budgets. A child's is reserved from its parent's when it is made, so no grant needs to look up
-//! the tree when it spends, and siblings cannot add up to more than their parent has.
+//! What plans cost, and totals. A child's total is reserved from its parent's when it is made, so
+//! siblings cannot add up to more than their parent has.
 
 use std::collections::BTreeMap;
 
@@ -13,22 +13,22 @@ pub type Cost = Vec<(Cap, u64)>;
 /// What a plan costs.
 pub fn cost(plan: &Plan) -> Cost {
     let mut total = BTreeMap::new();
-    for (cap, amount) in plan.effects().into_iter().flat_map(price) {
+    for (cap, amount) in plan.effects().into_iter().flat_map(|effect| price(effect, plan)) {
         *total.entry(cap).or_default() += amount as u64;
     }
     total.into_iter().collect()
 }
 
-fn price(effect: Effect<'_>) -> Vec<(Cap, usize)> {
+fn price(effect: Effect<'_>, plan: &Plan) -> Vec<(Cap, usize)> {
     use DraftEffect as D;
     use LabelEffect as L;
     use MailEffect as M;
     match effect {
-        Effect::Messages(MessagesEffect::Relabel, selection) => {
-            vec![(Cap::Modify, selection.targets.len())]
+        Effect::Messages(MessagesEffect::Relabel, _) => {
+            vec![(Cap::Modify, plan.messages_to_change())]
         }
-        Effect::Messages(MessagesEffect::Bin | MessagesEffect::Erase, selection) => {
-            vec![(Cap::Delete, selection.targets.len())]
+        Effect::Messages(MessagesEffect::Bin | MessagesEffect::Erase, _) => {
+            vec![(Cap::Delete, plan.messages_to_change())]
         }
         Effect::Label(L::Create { .. } | L::Rename { .. } | L::Delete(_))
         | Effect::Draft(D::Create | D::Replace(_) | D::Delete(_)) => vec![(Cap::Modify, 1)],
@@ -61,7 +61,11 @@ impl Budget {
 
     /// What it can still spend or hand on.
     pub fn left(&self) -> Amount {
-        less(self.granted, self.spent + self.spent_by_ended_children + self.reserved)
+        less(self.granted, self.used())
+    }
+
+    fn used(&self) -> u64 {
+        self.spent + self.spent_by_ended_children + self.reserved
     }
 
     /// What it and its live descendants share.
@@ -94,24 +98,20 @@ impl Budgets {
         self.0.get(&cap).copied().unwrap_or(Budget::new(Amount::Limited(0)))
     }
 
-    /// What is left of each.
-    pub fn left(&self) -> BTreeMap<Cap, Amount> {
-        self.0.iter().map(|(cap, budget)| (*cap, budget.left())).collect()
+    /// Takes the amounts of `new`, and keeps what was spent and reserved.
+    pub fn regrant(&mut self, new: &Self) {
+        for (cap, budget) in &new.0 {
+            self.0.entry(*cap).or_insert(*budget).granted = budget.granted;
+        }
     }
 
-    /// What was given of each.
-    pub fn granted(&self) -> BTreeMap<Cap, Amount> {
-        self.0.iter().map(|(cap, budget)| (*cap, budget.granted)).collect()
-    }
-
-    /// The first cap that the cost would pass, with what it needs of it.
-    pub fn shortage(&self, cost: &[(Cap, u64)]) -> Option<(Cap, u64)> {
-        cost.iter().copied().find(|(cap, needed)| Amount::Limited(*needed) > self.of(*cap).left())
-    }
-
-    /// Whether the cost touches a limited budget; the others need no accounts.
-    pub fn counts(&self, cost: &[(Cap, u64)]) -> bool {
-        cost.iter().any(|(cap, amount)| *amount > 0 && self.of(*cap).granted != Amount::Unlimited)
+    /// Whether a child that has reserved from these can keep all that it was given.
+    pub fn can_carry(&self, child: &Self) -> bool {
+        Cap::ALL.into_iter().all(|cap| match (self.of(cap), child.of(cap).granted) {
+            (Budget { granted: Amount::Unlimited, .. }, _) | (_, Amount::Limited(0)) => true,
+            (own, Amount::Limited(_)) => Amount::Limited(own.used()) <= own.granted,
+            (_, Amount::Unlimited) => false,
+        })
     }
 
     /// Takes the cost, which must have been found affordable.
@@ -157,7 +157,7 @@ impl Budgets {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::testing::{child, owners, rename, send, trash};
+    use crate::testing::{add, child, owners, remove, rename, send, trash};
 
     #[test]
     fn a_plan_costs_its_messages_and_addresses() {
@@ -167,12 +167,18 @@ mod tests {
     }
 
     #[test]
+    fn a_message_that_is_as_wanted_already_costs_nothing() {
+        assert_eq!(cost(&add("Bills")), [(Cap::Modify, 2)]);
+        assert_eq!(cost(&remove("Bills")), [(Cap::Modify, 0)]);
+    }
+
+    #[test]
     fn what_an_ended_child_leaves_returns_and_what_it_spent_does_not() {
         let parent = owners("--cap send=10 --depth 1");
         let (mut own, mut childs) =
             (parent.budgets.clone(), child(&parent, "--cap send=4").budgets);
         own.reserve_for(&childs);
-        assert_eq!(own.shortage(&[(Cap::Send, 7)]), Some((Cap::Send, 7)));
+        assert_eq!(own.of(Cap::Send).left(), Amount::Limited(6));
         childs.spend(&[(Cap::Send, 3)]);
         own.release(&childs);
         assert_eq!(own.of(Cap::Send).left(), Amount::Limited(7));

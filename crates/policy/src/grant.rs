@@ -1,15 +1,15 @@
 //! A grant: who holds a policy, on which account, for how long and with what budgets.
 
-use gmail_roles_core::grant::{Cap, FullName};
+use gmail_roles_core::grant::FullName;
 use gmail_roles_core::result::GrantInfo;
 use gmail_roles_core::text::printable;
-use gmail_roles_core::{Failure, LimitKind, Name, Result, Word, whole_seconds};
+use gmail_roles_core::{Failure, LimitKind, Name, Reason, Result, Word, whole_seconds};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::limit::listed;
-use crate::{Budgets, HeldRight, Policy, Right};
+use crate::{Budgets, HeldRight, Policy, Rate, Right, Window};
 
 /// A grant as it stood when it was read from the ledger.
 #[derive(Clone, Debug)]
@@ -18,7 +18,9 @@ pub struct Grant {
     pub id: String,
     /// The id of the grant that made it; none if the owner did.
     pub parent: Option<String>,
-    /// Unique among live grants.
+    /// The same as users see it: what a run gives, the grant that it acts as gives.
+    pub giver: Option<String>,
+    /// Unique among live grants, runs aside.
     pub name: FullName,
     /// The ids of its ancestors and its own, each followed by a slash.
     pub lineage: String,
@@ -32,8 +34,32 @@ pub struct Grant {
     pub expires_at: Timestamp,
     /// What it may do and see.
     pub policy: Policy,
-    /// What it may spend.
+    /// What it may spend in all.
     pub budgets: Budgets,
+    /// Its own rates.
+    pub rates: Vec<Rate>,
+    /// Those and its ancestors', as full as they were.
+    pub windows: Vec<Window>,
+    /// Whether a policy file made it, or one of its ancestors.
+    pub in_standing_tree: bool,
+    /// Whether it or an ancestor is paused.
+    pub paused: bool,
+    /// Grows with each update, pause and rotation of it or of an ancestor.
+    pub revision: u64,
+    /// How often its handle has been replaced.
+    pub rotations: u64,
+    /// Set if this is a `run --as` of its parent.
+    pub run: Option<Run>,
+}
+
+/// A run lies below the grant that it acts as, so that it ends and pauses with it and takes its own
+/// children with it. But it bears that grant's name, and pays from its budgets.
+#[derive(Clone, Debug)]
+pub struct Run {
+    /// The totals of that grant.
+    pub budgets: Budgets,
+    /// Whether limits were named for the run.
+    pub is_narrowed: bool,
 }
 
 /// Whether a grant holds, or why not. Each state goes further than the one before.
@@ -49,9 +75,38 @@ pub enum GrantState {
 }
 
 impl Grant {
-    /// Whether the grant with that lineage is one of its descendants.
+    /// The id that its keys, requests, messages and entries in the log go by: for a run, that of
+    /// the grant that it acts as.
+    pub fn identity(&self) -> &str {
+        self.run.as_ref().and(self.parent.as_ref()).unwrap_or(&self.id)
+    }
+
+    /// The lineage of [`Self::identity`].
+    pub fn identity_lineage(&self) -> &str {
+        match self.run {
+            Some(_) => &self.lineage[..self.lineage.len().saturating_sub(self.id.len() + 1)],
+            None => &self.lineage,
+        }
+    }
+
+    /// The id and lineage of the grant whose whole authority it has. A run without limits of its
+    /// own has that of its grant: it manages the same descendants, and its requests outlast it.
+    pub fn authority(&self) -> (&str, &str) {
+        match &self.run {
+            Some(run) if !run.is_narrowed => (self.identity(), self.identity_lineage()),
+            Some(_) | None => (&self.id, &self.lineage),
+        }
+    }
+
+    /// Whether it manages the grant with that lineage.
     pub fn is_above(&self, lineage: &str) -> bool {
-        lineage.starts_with(&self.lineage) && lineage != self.lineage
+        let (_, own) = self.authority();
+        lineage.starts_with(own) && lineage != own
+    }
+
+    /// Whether a policy file made it.
+    pub fn is_standing(&self) -> bool {
+        self.in_standing_tree && self.identity_lineage() == self.tree()
     }
 
     /// The lineage of the owner's grant that it descends from.
@@ -72,6 +127,33 @@ impl Grant {
             self.name
         );
         Err(Failure::grant(limit, message))
+    }
+
+    /// Refuses also while it is paused.
+    pub fn check_usable(&self) -> Result<()> {
+        self.check_live()?;
+        if !self.paused {
+            return Ok(());
+        }
+        let message = format!(
+            "The owner has paused the grant '{}', or one above it. Stop and report back; only the \
+             owner can lift the pause, with `gmail-roles resume GRANT`.",
+            self.name
+        );
+        Err(Failure::new(Reason::Paused, message))
+    }
+
+    /// For a call that began with the grant as it was `before`. Refuses also once its handle has
+    /// been replaced.
+    pub fn check_usable_since(&self, before: &Self) -> Result<()> {
+        if self.rotations != before.rotations {
+            let message = format!(
+                "The grant '{}' has got a new handle, so yours is void. Stop and report back.",
+                self.name
+            );
+            return Err(Failure::grant(LimitKind::Revoked, message));
+        }
+        self.check_usable()
     }
 
     /// Refuses a mail command that it does not have.
@@ -96,36 +178,27 @@ impl Grant {
         Err(self.refusal(LimitKind::Account, &sentence))
     }
 
-    /// Refuses what it cannot pay for.
-    pub fn check_affordable(&self, cost: &[(Cap, u64)]) -> Result<()> {
-        let Some((cap, needed)) = self.budgets.shortage(cost) else { return Ok(()) };
-        let budget = self.budgets.of(cap);
-        let sentence = format!(
-            "has {} left of its {} budget of {}, and this needs {needed}. Nothing was done.",
-            budget.left(),
-            cap.name(),
-            budget.granted
-        );
-        Err(self.refusal(LimitKind::Cap, &sentence).with("cap", cap).with("needed", needed))
-    }
-
     /// `sentence` goes on from the grant's name. It may quote labels and addresses.
     pub fn refusal(&self, limit: LimitKind, sentence: &str) -> Failure {
         Failure::grant(limit, format!("Grant '{}' {}", self.name, printable(sentence)))
-            .with("left", self.budgets.left())
+            .with("left", self.of_each_cap(Self::left))
     }
 
     /// As `grant`, `grants` and `whoami` show it.
     pub fn describe(&self, rights: &[HeldRight]) -> GrantInfo {
         let mut info = GrantInfo {
-            id: self.id.clone(),
+            id: self.identity().to_owned(),
             name: self.name.clone(),
-            parent: self.parent.clone(),
+            parent: self.giver.clone(),
             account: self.account.clone(),
             role: self.policy.role(),
             expires_at: whole_seconds(self.expires_at),
-            caps: self.budgets.left(),
-            caps_granted: self.budgets.granted(),
+            caps: self.of_each_cap(Self::left),
+            caps_granted: self.of_each_cap(Self::granted),
+            budgets: self.budget_infos(),
+            standing: self.is_standing(),
+            paused: self.paused,
+            run: self.run.as_ref().map(|_| self.id.clone()),
             commands: self.policy.commands().iter().map(ToString::to_string).collect(),
             limits: serde_json::Map::new(),
             limits_in_words: Vec::new(),
@@ -134,6 +207,9 @@ impl Grant {
         for limit in self.policy.descriptions() {
             info.limits.extend(limit.field.map(|(name, value)| (name.to_owned(), value)));
             info.limits_in_words.extend(limit.words);
+        }
+        if !self.rates.is_empty() {
+            info.limits_in_words.push(format!("spends at most {}", listed(&self.rates)));
         }
         for right in Right::ALL {
             let held = rights.iter().filter(|held| held.right == right);

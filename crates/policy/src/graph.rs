@@ -1,4 +1,4 @@
-//! A live tree of grants as `dgraph/1`. The format cannot say hidden labels or reply-only.
+//! A live tree of grants as `dgraph/1`. The format cannot say hidden labels, reply-only or rates.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -27,7 +27,7 @@ pub fn graph(tree: &[GraphMember]) -> Value {
     let mut parties = BTreeSet::new();
     let mut edges = Vec::new();
     for GraphMember { grant, rights, holder } in tree {
-        let parent = grant.parent.as_ref().and_then(|id| holders.get_key_value(id));
+        let parent = grant.giver.as_ref().and_then(|id| holders.get_key_value(id.as_str()));
         let above = grant.name.as_str().rsplit_once('/').map_or(OWNER, |(above, _)| above);
         let issuer: &str = parent.map_or(above, |(_, issuer)| *issuer);
         parties.extend([issuer, holder.as_str()]);
@@ -36,7 +36,7 @@ pub fn graph(tree: &[GraphMember]) -> Value {
             caveats["depth_budget"] = json!(grant.policy.depth() + 1);
         }
         edges.push(json!({
-            "id": grant.id,
+            "id": grant.identity(),
             "parent_edge": parent.map(|(id, _)| id),
             "issuer": issuer,
             "holder": holder,
@@ -44,7 +44,7 @@ pub fn graph(tree: &[GraphMember]) -> Value {
             "caveats": caveats,
             "evidence": {"kind": "attestation", "ref": format!("ledger:{}", grant.id)},
         }));
-        holders.insert(&grant.id, holder.as_str());
+        holders.insert(grant.identity(), holder.as_str());
     }
     let node = |id: &str| match id {
         OWNER => json!({"id": id, "kind": "human", "trust_tier": "T0"}),
@@ -72,7 +72,7 @@ fn resources(grant: &Grant, rights: &[HeldRight]) -> Vec<String> {
 }
 
 fn caveats(grant: &Grant) -> Value {
-    let caps = Cap::ALL.into_iter().filter_map(|cap| match grant.budgets.of(cap).of_live_tree() {
+    let caps = Cap::ALL.into_iter().filter_map(|cap| match grant.total(cap).of_live_tree() {
         Amount::Limited(limit) => Some(json!({"name": cap.name(), "limit": limit})),
         Amount::Unlimited => None,
     });

@@ -22,6 +22,9 @@ pub(crate) trait Limit: Sized {
     /// Takes from the parent what was left unnamed, and reports what goes beyond the parent.
     fn narrow(&mut self, parent: &Self, asked: &Asked<'_>, excesses: &mut Excesses);
 
+    /// Whether it allows nothing that `other` does not. An update asks this of each descendant.
+    fn lies_within(&self, other: &Self) -> bool;
+
     /// Whether a plan may have this effect.
     fn judge(&self, effect: Effect<'_>, facts: &Facts) -> Verdict;
 
@@ -55,6 +58,8 @@ pub struct Asked<'a> {
     pub found: HashMap<String, Label>,
     /// All labels of the mailbox; needed only if the options name any.
     pub mailbox_labels: &'a [Label],
+    /// Whether it is a run that acts as its parent, and so is no level below it.
+    pub is_run: bool,
 }
 
 impl Asked<'_> {
@@ -120,6 +125,12 @@ pub(crate) fn narrow_list<T: Clone>(
     let uncovered =
         |entry: &&T| !parent.is_empty() && !parent.iter().any(|held| covers(held, entry));
     child.iter().filter(uncovered).cloned().collect()
+}
+
+/// Whether one such list allows no more than another.
+pub(crate) fn list_lies_within<T>(own: &[T], other: &[T], covers: impl Fn(&T, &T) -> bool) -> bool {
+    let is_covered = |entry| other.iter().any(|held| covers(held, entry));
+    other.is_empty() || !own.is_empty() && own.iter().all(is_covered)
 }
 
 /// Resources for such a list.

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use gmail_roles_core::grant::{Amount, Cap, LimitArgs};
+use gmail_roles_core::grant::{Amount, Cap, LimitArgs, NEVER, Per};
 use gmail_roles_core::{Failure, LimitKind, Period, Result, whole_seconds};
 use jiff::Timestamp;
 use serde_json::json;
 
 use crate::limit::Excesses;
 use crate::needs::needs;
-use crate::{Asked, Budget, Budgets, Grant, HeldRight, Policy, rights};
+use crate::{Asked, Budget, Budgets, Grant, HeldRight, Policy, Rate, rights};
 
 /// What a new grant holds.
 #[derive(Debug)]
@@ -18,31 +18,51 @@ pub struct Terms {
     pub policy: Policy,
     /// What it may spend.
     pub budgets: Budgets,
+    /// How fast.
+    pub rates: Vec<Rate>,
     /// When it ends.
     pub expires_at: Timestamp,
     /// Which agents it may talk to.
     pub rights: Vec<HeldRight>,
 }
 
+/// What the owner gives unless the kind is named. Reading is unlimited.
+const DEFAULT_CAPS: [(Cap, u64); 3] = [(Cap::Modify, 500), (Cap::Delete, 50), (Cap::Send, 10)];
+
 impl Terms {
     /// A grant from the owner, who has no limits to stay within.
     pub fn from_owner(asked: &Asked<'_>, now: Timestamp) -> Result<Self> {
-        let budgets = budgets(asked.args, |cap| match cap {
-            Cap::Modify => Amount::Limited(500),
-            Cap::Delete => Amount::Limited(50),
-            Cap::Send => Amount::Limited(10),
-            Cap::Read | Cap::Recipients => Amount::Unlimited,
-        });
+        let default_total = |cap| {
+            let default = default_caps(asked.args).find(|(kind, _)| *kind == cap);
+            default.map_or(Amount::Unlimited, |(_, limit)| Amount::Limited(limit))
+        };
         Ok(Self {
             policy: Policy::asked(asked)?,
-            budgets,
+            budgets: totals(asked.args, default_total),
+            rates: Rate::named(asked.args),
             expires_at: named_end(asked.args, now).unwrap_or_else(|| after(now, Period::DAY)),
             rights: rights::named(asked.args),
         })
     }
+
+    /// A grant from the owner's policy file. It has no end, and its default caps are for a day.
+    pub fn standing(asked: &Asked<'_>, now: Timestamp) -> Result<Self> {
+        let mut terms = Self::from_owner(asked, now)?;
+        let daily = |(cap, limit)| Rate { cap, per: Per::Day, limit };
+        terms.rates.extend(default_caps(asked.args).map(daily));
+        terms.rates.sort();
+        terms.budgets = totals(asked.args, |_| Amount::Unlimited);
+        terms.expires_at = named_end(asked.args, now).unwrap_or(NEVER);
+        Ok(terms)
+    }
 }
 
-/// A child of `parent`, which holds the rights `held`; or the refusal of one that would be wider.
+fn default_caps(args: &LimitArgs) -> impl Iterator<Item = (Cap, u64)> {
+    DEFAULT_CAPS.into_iter().filter(|(cap, _)| !args.cap.iter().any(|named| named.0 == *cap))
+}
+
+/// A child or a run of `parent`, which holds the rights `held`; or the refusal of one that would be
+/// wider.
 pub fn narrow(
     parent: &Grant,
     held: &[HeldRight],
@@ -52,12 +72,21 @@ pub fn narrow(
     let mut excesses = Excesses::default();
     let mut policy = Policy::asked(asked)?;
     policy.narrow(&parent.policy, asked, &mut excesses);
-    let budgets = budgets(asked.args, |cap| share(cap, &policy, &parent.budgets));
-    check_budgets(&parent.budgets, &budgets, &mut excesses);
+    let rates = Rate::named(asked.args);
+    // A run reserves nothing: it pays from the grant's budgets as well as from its own.
+    let budgets = match asked.is_run {
+        true => totals(asked.args, |_| Amount::Unlimited),
+        false => {
+            let budgets = totals(asked.args, |cap| share(cap, &policy, parent));
+            check_totals(parent, &budgets, &mut excesses);
+            check_rates(parent, &rates, &mut excesses);
+            budgets
+        }
+    };
     let mut rights = rights::named(asked.args);
     rights::hand_on(&parent.name, held, &mut rights, &mut excesses);
     let expires_at = named_end(asked.args, now).unwrap_or(parent.expires_at);
-    if expires_at > parent.expires_at {
+    if expires_at > parent.expires_at && !asked.is_run {
         let end = whole_seconds(parent.expires_at);
         excesses.add(
             "D4",
@@ -65,7 +94,22 @@ pub fn narrow(
             format!("it would outlive yours, which ends at {end}"),
         );
     }
-    refusal(parent, &excesses).map_or(Ok(Terms { policy, budgets, expires_at, rights }), Err)
+    let expires_at = expires_at.min(parent.expires_at);
+    let terms = Terms { policy, budgets, rates, expires_at, rights };
+    refusal(parent, &excesses).map_or(Ok(terms), Err)
+}
+
+impl Grant {
+    /// Whether it could still have this child, which has these rights, now that its own terms are
+    /// new. Rates and ends need no check, since an ancestor's bind anyway.
+    pub fn can_keep(&self, held: &[HeldRight], child: &Self, mut rights: Vec<HeldRight>) -> bool {
+        let mut excesses = Excesses::default();
+        rights::hand_on(&self.name, held, &mut rights, &mut excesses);
+        let takes_a_level = child.run.is_none();
+        excesses.0.is_empty()
+            && child.policy.lies_within(&self.policy)
+            && child.policy.depth() + u8::from(takes_a_level) <= self.policy.depth()
+    }
 }
 
 fn refusal(parent: &Grant, Excesses(excesses): &Excesses) -> Option<Failure> {
@@ -85,27 +129,27 @@ fn after(now: Timestamp, period: Period) -> Timestamp {
     now.checked_add(period.duration()).unwrap_or(now)
 }
 
-fn budgets(args: &LimitArgs, unnamed: impl Fn(Cap) -> Amount) -> Budgets {
+fn totals(args: &LimitArgs, unnamed: impl Fn(Cap) -> Amount) -> Budgets {
     let amount = |cap| {
-        let named = args.cap.iter().filter(|arg| arg.0 == cap).map(|arg| arg.1).min();
-        named.unwrap_or_else(|| unnamed(cap))
+        let named = args.cap.iter().filter(|arg| arg.0 == cap && arg.2.is_none());
+        named.map(|arg| arg.1).min().unwrap_or_else(|| unnamed(cap))
     };
     Budgets(Cap::ALL.into_iter().map(|cap| (cap, Budget::new(amount(cap)))).collect())
 }
 
-/// A child that names no cap gets half of what is left, if it can spend it at all.
-fn share(cap: Cap, child: &Policy, parent: &Budgets) -> Amount {
+/// A child that names no total gets half of what is left, if it can spend it at all.
+fn share(cap: Cap, child: &Policy, parent: &Grant) -> Amount {
     let mut needed = child.commands().iter().filter_map(|word| needs(*word));
-    match (needed.any(|needs| needs.caps.contains(&cap)), parent.of(cap).left()) {
+    match (needed.any(|needs| needs.caps.contains(&cap)), parent.total(cap).left()) {
         (false, _) => Amount::Limited(0),
         (true, Amount::Limited(left)) => Amount::Limited(left / 2),
         (true, Amount::Unlimited) => Amount::Unlimited,
     }
 }
 
-fn check_budgets(parent: &Budgets, child: &Budgets, excesses: &mut Excesses) {
+fn check_totals(parent: &Grant, child: &Budgets, excesses: &mut Excesses) {
     for cap in Cap::ALL {
-        let (held, wanted) = (parent.of(cap), child.of(cap).granted);
+        let (held, wanted) = (parent.total(cap), child.of(cap).granted);
         if wanted > held.left() {
             let class = if wanted > held.granted { "D6" } else { "D5" };
             let what = format!(
@@ -114,6 +158,14 @@ fn check_budgets(parent: &Budgets, child: &Budgets, excesses: &mut Excesses) {
                 held.left()
             );
             excesses.add(class, LimitKind::Cap, what);
+        }
+    }
+}
+
+fn check_rates(parent: &Grant, child: &[Rate], excesses: &mut Excesses) {
+    for rate in child {
+        if let Some(held) = parent.windows.iter().find(|held| rate.exceeds(&held.rate)) {
+            excesses.add("D6", LimitKind::Cap, format!("{rate} is more than {}", held.rate));
         }
     }
 }

@@ -1,13 +1,14 @@
 //! A policy: all the limits of one grant.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
+use gmail_roles_core::grant::LimitArgs;
 use gmail_roles_core::plan::Plan;
-use gmail_roles_core::{Role, Word};
+use gmail_roles_core::{Failure, Role, Word};
 use serde::{Deserialize, Serialize};
 
 use crate::needs::{Tells, needs};
-use crate::{Facts, Objection, Policy, guarded_labels, sender_name};
+use crate::{Asked, Facts, Objection, Policy, guarded_labels, sender_name};
 
 /// The version of a stored policy. Another one fails to load, as a limit that this release does
 /// not know does, so nothing can be dropped in silence.
@@ -70,6 +71,11 @@ macro_rules! policy {
                 $(self.$field.narrow(&parent.$field, asked, found);)*
             }
 
+            /// Whether it allows nothing that `other` does not.
+            pub fn lies_within(&self, other: &Self) -> bool {
+                $(self.$field.lies_within(&other.$field))&&*
+            }
+
             pub(crate) fn judge_effect(&self, effect: Effect<'_>, facts: &Facts) -> Verdict {
                 $(self.$field.judge(effect, facts)?;)*
                 Ok(())
@@ -103,6 +109,22 @@ impl Policy {
         let effects = plan.effects();
         effects.iter().try_for_each(|effect| self.judge_effect(*effect, facts))?;
         effects.iter().try_for_each(|effect| guarded_labels::judge(self, *effect, facts))
+    }
+
+    /// What stands for the policy of an ended grant once that is forgotten: no command, and no
+    /// label or address.
+    pub fn nothing() -> Result<Self, Failure> {
+        let args = LimitArgs::default();
+        let asked = Asked {
+            role: Role::Readonly,
+            args: &args,
+            found: HashMap::new(),
+            mailbox_labels: &[],
+            is_run: false,
+        };
+        let mut policy = Self::asked(&asked)?;
+        policy.commands.0.clear();
+        Ok(policy)
     }
 
     /// The widest credential that it may use.

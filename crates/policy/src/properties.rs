@@ -120,6 +120,7 @@ fn whatever_a_child_may_do_its_parent_may() {
             assert!(child.policy.role() <= parent.policy.role(), "seed {seed}");
             assert!(child.policy.depth() < parent.policy.depth(), "seed {seed}");
             assert!(child.policy.owner_approves() >= parent.policy.owner_approves(), "seed {seed}");
+            assert!(child.policy.lies_within(&parent.policy), "seed {seed}");
             assert!(child.expires_at <= parent.expires_at, "seed {seed}");
             let within = |cap| child.budgets.of(cap).left() <= parent.budgets.of(cap).left();
             assert!(Cap::ALL.into_iter().all(within), "seed {seed}");
@@ -154,6 +155,31 @@ fn whatever_a_child_sees_its_parent_sees_however_labels_are_moved() {
             assert!(own.only_default_sender >= above.only_default_sender, "seed {seed}");
         }
     }
+}
+
+/// After an update, this alone decides whether a child lives on.
+#[test]
+fn a_policy_that_lies_within_another_may_do_and_see_no_more() {
+    let mut within = 0;
+    for seed in 0..20 * SEEDS {
+        let mut random = Rng::with_seed(seed);
+        let [Ok(one), Ok(other)] = [(); 2].map(|()| try_grant(None, &random_options(&mut random)))
+        else {
+            continue;
+        };
+        if !one.policy.lies_within(&other.policy) {
+            continue;
+        }
+        within += 1;
+        assert!(one.policy.commands().is_subset(other.policy.commands()), "seed {seed}");
+        assert_sees_no_more(&one, &other, &random_labels(&mut random), &format!("seed {seed}"));
+        for plan in random_plans(&mut random) {
+            let facts = random_facts(&mut random);
+            let [by_one, by_other] = [&one, &other].map(|it| refusal_given(it, &plan, &facts));
+            assert!(by_one.is_some() || by_other.is_none(), "seed {seed}: {plan:?}");
+        }
+    }
+    assert!(within > 200, "{within}");
 }
 
 #[test]
@@ -207,7 +233,7 @@ fn every_effect_is_judged_and_every_plan_is_paid_for() {
     for seed in 0..SEEDS {
         for plan in random_plans(&mut Rng::with_seed(seed)) {
             assert_eq!(refusal(&owners(""), &plan), None, "{plan:?}");
-            assert!(cost(&plan).iter().any(|(_, amount)| *amount > 0), "{plan:?}");
+            assert!(!cost(&plan).is_empty(), "{plan:?}");
             for effect in plan.effects() {
                 let verdict = reader.policy.judge_effect(effect, &facts());
                 assert!(matches!(verdict, Err(Objection::Refused(LimitKind::Command, _))));

@@ -8,7 +8,7 @@ use gmail_roles_core::plan::{
 use gmail_roles_core::{Address, Blob, Label, LimitKind, Name, Result, Role};
 use jiff::Timestamp;
 
-use crate::{Asked, Facts, Grant, GrantState, Objection, Terms, narrow};
+use crate::{Asked, Facts, Grant, GrantState, Objection, Rate, Terms, Window, narrow};
 
 pub(crate) const USER_LABELS: [&str; 7] = [
     "Support",
@@ -67,16 +67,27 @@ pub(crate) fn make(parent: Option<&Grant>, role: Option<Role>, args: &LimitArgs)
         args,
         found: Asked::labels_named(args).filter_map(find).collect(),
         mailbox_labels: &labels,
+        is_run: false,
     };
     let now = Timestamp::UNIX_EPOCH;
-    let (name, Terms { policy, budgets, expires_at, .. }) = match parent {
+    let (name, Terms { policy, budgets, rates, expires_at, .. }) = match parent {
         None => ("top", Terms::from_owner(&asked, now)?),
         Some(parent) => ("child", narrow(parent, &[], &asked, now)?),
     };
+    let full_name = FullName::new(parent.map(|parent| &parent.name), &name.parse().unwrap());
+    let window = |rate: &Rate| Window {
+        rate: *rate,
+        grant: name.to_owned(),
+        name: full_name.clone(),
+        used: 0,
+    };
+    let above = parent.into_iter().flat_map(|parent| parent.windows.clone());
     Ok(Grant {
+        windows: above.chain(rates.iter().map(window)).collect(),
         id: name.to_owned(),
         parent: parent.map(|parent| parent.id.clone()),
-        name: FullName::new(parent.map(|parent| &parent.name), &name.parse().unwrap()),
+        giver: parent.map(|parent| parent.id.clone()),
+        name: full_name,
         lineage: format!("{}{name}/", parent.map_or("", |parent| &parent.lineage)),
         account: Name::default_account(),
         state: GrantState::Live,
@@ -84,6 +95,12 @@ pub(crate) fn make(parent: Option<&Grant>, role: Option<Role>, args: &LimitArgs)
         expires_at,
         policy,
         budgets,
+        rates,
+        in_standing_tree: false,
+        paused: false,
+        revision: 0,
+        rotations: 0,
+        run: None,
     })
 }
 

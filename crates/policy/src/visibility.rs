@@ -6,6 +6,8 @@ use gmail_roles_core::grant::LabelPattern;
 use gmail_roles_core::{Label, LabelId, is_sublabel, label_key};
 use serde::{Deserialize, Serialize};
 
+use crate::limit::list_lies_within;
+
 /// What a grant sees. It always sees the drafts that it made and the mail that it sent.
 #[derive(Clone, Debug)]
 pub struct Visibility {
@@ -70,6 +72,14 @@ impl Visibility {
         self.hides_threads() || self.only_own_drafts
     }
 
+    /// Whether it shows no mail that `other` does not.
+    pub fn lies_within(&self, other: &Self) -> bool {
+        let Self { shown, hidden, only_own_drafts, written: _, only_default_sender: _ } = self;
+        list_lies_within(shown, &other.shown, ShownLabel::covers)
+            && hides_all_of(hidden, &other.hidden)
+            && *only_own_drafts >= other.only_own_drafts
+    }
+
     /// Whether this is one of the hidden labels that the grant was told of, and not one below.
     pub fn was_told_to_hide(&self, label: &LabelId) -> bool {
         self.hidden.iter().any(|hidden| hidden.id == *label)
@@ -127,6 +137,13 @@ impl ShownLabel {
             && self.within.iter().all(is_under)
     }
 
+    /// Whether it shows all that `other` does, however labels are moved.
+    pub(crate) fn covers(&self, other: &Self) -> bool {
+        let is_same = self.id == other.id && self.subtree >= other.subtree;
+        (is_same || self.subtree && other.within.contains(&self.id))
+            && self.within.iter().all(|root| other.within.contains(root))
+    }
+
     /// The entry as an option, with `root` for its label.
     pub fn pattern(&self, root: impl fmt::Display) -> String {
         format!("{root}{}", if self.subtree { "/*" } else { "" })
@@ -139,13 +156,17 @@ impl fmt::Display for ShownLabel {
     }
 }
 
+pub(crate) fn hides_all_of(own: &[Label], others: &[Label]) -> bool {
+    others.iter().all(|label| own.iter().any(|hidden| hidden.id == label.id))
+}
+
 pub(crate) fn name_now<'a>(id: &LabelId, mailbox_labels: &'a [Label]) -> Option<&'a str> {
     mailbox_labels.iter().find(|label| label.id == *id).map(|label| label.name.as_str())
 }
 
 /// Whether `label` is `root` or below it. Gmail's API renames a label without its sub-labels, so
 /// the name that the root had counts as well as the one that it has.
-pub(crate) fn lies_under(label: &Label, root: &Label, mailbox_labels: &[Label]) -> bool {
+pub fn lies_under(label: &Label, root: &Label, mailbox_labels: &[Label]) -> bool {
     label.id == root.id
         || is_sublabel(&label.name, &root.name)
         || name_now(&root.id, mailbox_labels)

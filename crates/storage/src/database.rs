@@ -127,11 +127,35 @@ impl Database {
         if !self.db.is_autocommit() {
             return work();
         }
-        let transaction = Transaction::new_unchecked(&self.db, TransactionBehavior::Immediate)
-            .map_err(|error| self.explain(&error))?;
+        let transaction = self.begin()?;
         let value = work()?;
         transaction.commit().map_err(|error| self.explain(&error))?;
         Ok(value)
+    }
+
+    /// One transaction that is always rolled back.
+    pub fn rehearse<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let _transaction = self.begin()?;
+        work()
+    }
+
+    fn begin(&self) -> Result<Transaction<'_>> {
+        Transaction::new_unchecked(&self.db, TransactionBehavior::Immediate)
+            .map_err(|error| self.explain(&error))
+    }
+
+    /// Takes what was deleted or overwritten out of the file's bytes, and out of its write-ahead log.
+    /// Only writing the file anew does: SQLite leaves copies behind when it moves rows between pages.
+    pub fn sweep(&self) -> Result<()> {
+        self.read(|db| {
+            db.execute_batch("VACUUM")?;
+            match db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))? {
+                true => {
+                    Err(rusqlite::Error::SqliteFailure(ffi::Error::new(ffi::SQLITE_BUSY), None))
+                }
+                false => Ok(()),
+            }
+        })
     }
 
     /// Runs one statement and returns the number of rows that it changed.

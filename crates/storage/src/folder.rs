@@ -72,9 +72,15 @@ impl StateFolder {
 
     /// Removes the mail that is cached for every role of the account.
     pub fn purge_mail_cache(&self, account: &Name) -> io::Result<()> {
-        match std::fs::remove_dir_all(self.mail_cache(account)) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
-            outcome => outcome,
+        crate::mail_cache::purge(&self.mail_cache(account))
+    }
+
+    /// The accounts that have a cache, logged in or not.
+    pub fn cached_accounts(&self) -> io::Result<Vec<Name>> {
+        let name = |entry: std::fs::DirEntry| entry.file_name().to_str()?.parse().ok();
+        match std::fs::read_dir(self.0.join("cache")) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
+            entries => Ok(entries?.flatten().filter_map(name).collect()),
         }
     }
 

@@ -7,6 +7,7 @@ mod diagnostics;
 mod files;
 mod folder;
 pub mod journal;
+pub mod mail_cache;
 pub mod revocations;
 mod secrets;
 

@@ -37,17 +37,16 @@ pub(crate) async fn changes(
         if !events.is_empty() || left.is_zero() {
             if !events.is_empty() {
                 let labels = view.label_names().await?;
-                for event in events.drain(..) {
+                let changes = events.drain(..).map(|event| {
                     let labels = labels.of(&event.labels_after(&[]));
-                    output
-                        .item(Item::Change(Change {
-                            id: event.id,
-                            thread_id: event.thread_id,
-                            kind: event.kind,
-                            labels,
-                        }))
-                        .await?;
-                }
+                    Item::Change(Change {
+                        id: event.id,
+                        thread_id: event.thread_id,
+                        kind: event.kind,
+                        labels,
+                    })
+                });
+                output.items(changes).await?;
             }
             return Ok(ReadSummary::Cursor(Cursor { cursor: cursor.to_string(), more }).into());
         }

@@ -52,9 +52,7 @@ impl Reader for Read {
 }
 
 async fn labels(counts: bool, view: &dyn View, output: &Output<'_>) -> Result<Outcome<ReadResult>> {
-    for row in view.label_rows(counts).await? {
-        output.item(Item::Label(row)).await?;
-    }
+    output.items(view.label_rows(counts).await?.into_iter().map(Item::Label)).await?;
     Ok(ReadSummary::ItemsOnly {}.into())
 }
 

@@ -18,6 +18,7 @@ use gmail_roles_mailbox::{
 
 use crate::gaps::Gaps;
 
+const ROWS_AT_ONCE: usize = 100;
 const MAX_ROWS_OF_ALL: usize = 1_000;
 
 pub(crate) async fn list(
@@ -68,12 +69,15 @@ async fn emit_rows(
     output: &Output<'_>,
 ) -> Result<Gaps> {
     output.reserve(ids.len())?;
-    let (mut gaps, mut rows) = (Gaps::default(), side_by_side(rows).enumerate());
-    while let Some((index, outcome)) = rows.next().await {
-        if let Some(row) = gaps.listed(&ids[index].id, outcome) {
-            output.item(Item::Row(Box::new(row))).await?;
-        }
-        output.progress(index + 1, ids.len());
+    let (mut gaps, mut done) = (Gaps::default(), 0);
+    let mut arrivals = side_by_side(rows).ready_chunks(ROWS_AT_ONCE);
+    while let Some(arrived) = arrivals.next().await {
+        let ids_of_them = &ids[done..];
+        done += arrived.len();
+        let rows =
+            ids_of_them.iter().zip(arrived).filter_map(|(found, row)| gaps.listed(&found.id, row));
+        output.items(rows.map(|row| Item::Row(Box::new(row)))).await?;
+        output.progress(done, ids.len());
     }
     Ok(gaps)
 }
@@ -113,12 +117,15 @@ async fn stream_ids(
     loop {
         let previous: HashSet<_> = page.ids.into_iter().map(|found| found.id).collect();
         page = view.page(search, page.next.as_deref(), left.min(PAGE_SIZE)).await?;
-        for found in page.ids.iter().filter(|found| !previous.contains(&found.id)) {
-            output
-                .item(Item::Id(IdRow { id: found.id.clone(), thread_id: found.thread_id.clone() }))
-                .await?;
-            left = left.saturating_sub(1);
-        }
+        let new = page.ids.iter().filter(|found| !previous.contains(&found.id));
+        left = left.saturating_sub(new.clone().count());
+        output
+            .items(
+                new.map(|it| {
+                    Item::Id(IdRow { id: it.id.clone(), thread_id: it.thread_id.clone() })
+                }),
+            )
+            .await?;
         if left == 0 || page.next.is_none() {
             return Ok(page);
         }

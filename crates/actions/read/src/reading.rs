@@ -186,9 +186,5 @@ async fn emit(mut rows: Vec<FullRow>, window: &Window, output: &Output<'_>) -> R
             left -= body.body.chars().count();
         }
     }
-    output.reserve(rows.len())?;
-    for row in rows {
-        output.item(Item::Message(Box::new(row))).await?;
-    }
-    Ok(())
+    output.items(rows.into_iter().map(|row| Item::Message(Box::new(row)))).await
 }

@@ -55,12 +55,14 @@ impl Ledger {
         lineage.match_indices('/').filter_map(|(end, _)| ends.get(&lineage[..=end])).max().copied()
     }
 
-    pub(super) fn as_of_now(&self, mut grant: Grant) -> Grant {
-        if grant.state == GrantState::Live {
-            let by_time = (grant.expires_at <= Timestamp::now()).then_some(GrantState::Ended);
-            grant.state = self.unwritten_end(&grant.lineage).or(by_time).unwrap_or(grant.state);
-        }
-        grant
+    pub(super) fn as_of_now(&self, grant: Grant) -> Grant {
+        Grant { state: self.state_now(&grant), ..grant }
+    }
+
+    pub(super) fn state_now(&self, grant: &Grant) -> GrantState {
+        let by_time = (grant.expires_at <= Timestamp::now()).then_some(GrantState::Ended);
+        let end = self.unwritten_end(&grant.lineage).or(by_time);
+        end.filter(|_| grant.state == GrantState::Live).unwrap_or(grant.state)
     }
 
     /// The grants that a revocation would still change: the live ones, and those that a request of
@@ -77,16 +79,24 @@ impl Ledger {
         )
     }
 
+    /// Those of them that are this grant's own children or runs.
+    pub(crate) fn revocable_children(&self, id: &str) -> Result<Vec<GrantEntry>> {
+        let mut children = self.revocable()?;
+        children.retain(|child| child.parent.as_deref() == Some(id));
+        Ok(children)
+    }
+
     /// Ends the grant, its descendants, and the tasks that any of them gave or took.
-    pub(super) fn write_end(&self, lineage: &str, state: GrantState) -> Result<()> {
+    pub(crate) fn write_end(&self, lineage: &str, state: GrantState) -> Result<()> {
         let tree = self.live_entries(lineage)?;
         // Children first, so that each hands up all that was spent below it.
         for member in tree.iter().rev() {
             self.execute(
-                "UPDATE grants SET state = ? ->> '$' WHERE id = ?",
+                "UPDATE grants SET state = ? ->> '$', asked = 'null' WHERE id = ?",
                 params![Json(state), member.id],
             )?;
             self.execute("DELETE FROM live_label_uses WHERE grant_id = ?", [&member.id])?;
+            self.execute("DELETE FROM spends WHERE grant_id = ?", [&member.id])?;
             self.hand_back_budgets(member)?;
         }
         if state == GrantState::Revoked {

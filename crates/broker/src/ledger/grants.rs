@@ -2,12 +2,12 @@
 
 use gmail_roles_core::grant::FullName;
 use gmail_roles_core::{Failure, Result};
-use gmail_roles_policy::{Grant, GrantState};
+use gmail_roles_policy::{Grant, GrantState, Rate, Run};
 use gmail_roles_storage::database::{Json, Text};
 use jiff::Timestamp;
 use rusqlite::{Row, params};
 
-use super::{Ledger, time};
+use super::{LINEAGE, Ledger, time};
 
 /// A lineage and all below it, for the first parameter. The empty lineage gives all.
 pub(super) const LIVE_TREE: &str = "state = 'live' AND lineage >= ?1 AND lineage < ?1 || '~'";
@@ -26,6 +26,17 @@ pub(crate) struct GrantEntry {
     pub(crate) name: String,
     pub(crate) lineage: String,
     pub(crate) issued_at: Timestamp,
+    pub(crate) is_run: bool,
+}
+
+/// A grant in a lineage, as far as it binds its descendants.
+pub(super) struct Ancestor {
+    pub(super) id: String,
+    pub(super) name: FullName,
+    pub(super) rates: Vec<Rate>,
+    pub(super) standing: bool,
+    paused: bool,
+    is_run: bool,
 }
 
 impl Ledger {
@@ -34,8 +45,9 @@ impl Ledger {
         condition: &str,
         values: impl rusqlite::Params,
     ) -> Result<Vec<GrantEntry>> {
-        let sql =
-            format!("SELECT id, parent, name, lineage, issued_at FROM grants WHERE {condition}");
+        let sql = format!(
+            "SELECT id, parent, name, lineage, issued_at, is_run FROM grants WHERE {condition}"
+        );
         self.database.rows(&sql, values, |row| {
             Ok(GrantEntry {
                 id: row.get("id")?,
@@ -43,6 +55,7 @@ impl Ledger {
                 name: row.get("name")?,
                 lineage: row.get("lineage")?,
                 issued_at: time(row, "issued_at").unwrap_or_default(),
+                is_run: row.get("is_run")?,
             })
         })
     }
@@ -52,12 +65,41 @@ impl Ledger {
         condition: &str,
         values: impl rusqlite::Params,
     ) -> Result<Vec<Result<Grant>>> {
-        let sql =
-            format!("SELECT *, json_quote(state) AS quoted_state FROM grants WHERE {condition}");
-        self.database.rows(&sql, values, |row| {
+        let sql = format!(
+            "SELECT *, json_quote(state) AS quoted_state,
+                    (SELECT budgets FROM grants AS above WHERE above.id = grants.parent) AS parents_budgets
+             FROM grants WHERE {condition}"
+        );
+        let rows = self.database.rows(&sql, values, |row| {
             let id: String = row.get("id")?;
-            Ok(decode(row).map(|grant| self.as_of_now(grant)).map_err(|_| unreadable(&id)))
-        })
+            Ok(decode(row).map_err(|_| unreadable(&id)))
+        })?;
+        Ok(rows.into_iter().map(|grant| self.with_ancestors(self.as_of_now(grant?))).collect())
+    }
+
+    /// Adds what the grant's own row does not say.
+    fn with_ancestors(&self, mut grant: Grant) -> Result<Grant> {
+        let chain = self.chain(&grant)?;
+        let mut givers = chain.iter().rev().filter(|it| !it.is_run && it.id != grant.identity());
+        grant.giver = givers.next().map(|giver| giver.id.clone());
+        grant.paused = chain.iter().any(|it| it.paused);
+        grant.in_standing_tree = chain.iter().any(|it| it.standing);
+        grant.windows = self.windows(&chain)?;
+        Ok(grant)
+    }
+
+    /// Its ancestors from the top down, and then itself.
+    pub(super) fn chain(&self, grant: &Grant) -> Result<Vec<Ancestor>> {
+        let ids: Vec<_> = grant.lineage.split_terminator('/').collect();
+        let sql = "SELECT grants.id, name, rates, standing, paused, is_run
+                   FROM json_each(?) AS ids JOIN grants ON grants.id = ids.value ORDER BY ids.key";
+        let decode = |row: &Row<'_>| -> rusqlite::Result<_> {
+            let (id, Text(name), Json(rates), standing, paused, is_run) = row.try_into()?;
+            Ok(Ancestor { id, name, rates, standing, paused, is_run })
+        };
+        let chain = self.database.rows(sql, [Json(&ids)], |row| Ok(decode(row).ok()))?;
+        let chain: Vec<_> = chain.into_iter().flatten().collect();
+        if chain.len() == ids.len() { Ok(chain) } else { Err(unreadable(&grant.id)) }
     }
 
     /// For an id that the ledger itself gave.
@@ -74,9 +116,17 @@ impl Ledger {
         self.entry(id)?.name.parse().map_err(|_| unreadable(id))
     }
 
-    pub(crate) fn live_grant(&self, id: &str) -> Result<Grant> {
-        let grant = self.grant(id)?;
-        grant.check_live().map(|()| grant)
+    /// The grant of a call as it is now. Refuses if it has ended, is paused or has a new handle.
+    pub(crate) fn usable(&self, before: &Grant) -> Result<Grant> {
+        let grant = self.grant(&before.id)?;
+        grant.check_usable_since(before).map(|()| grant)
+    }
+
+    /// Whether it is live, and nothing but its spending has changed. A long call asks often.
+    pub(super) fn is_unchanged(&self, grant: &Grant) -> Result<bool> {
+        let sql = "SELECT 1 FROM grants WHERE id = ? AND state = 'live' AND revision = ?";
+        Ok(self.state_now(grant) == GrantState::Live
+            && self.exists(sql, params![grant.id, grant.revision])?)
     }
 
     pub(crate) fn by_handle(&self, digest: &str) -> Result<Option<Grant>> {
@@ -84,15 +134,20 @@ impl Ledger {
     }
 
     pub(crate) fn by_name(&self, name: &str) -> Result<Option<GrantEntry>> {
-        Ok(self.entries("name = ? AND state = 'live'", [name])?.pop())
+        Ok(self.entries("name = ? AND state = 'live' AND NOT is_run", [name])?.pop())
     }
 
     /// By id, ended or not, else by its live full name.
     pub(crate) fn find(&self, given: &str) -> Result<Option<GrantEntry>> {
-        match self.entries("id = ?", [given])?.pop() {
+        match self.entries("id = ? AND NOT is_run", [given])?.pop() {
             None => self.by_name(given),
             by_id => Ok(by_id),
         }
+    }
+
+    /// As [`super::lineage`] finds it.
+    pub(crate) fn lineage_of(&self, given: &str) -> Result<Option<String>> {
+        self.database.value(LINEAGE, [given])
     }
 
     /// The live grant with this lineage and its live descendants, each after its parent.
@@ -116,14 +171,16 @@ impl Ledger {
         self.entries("state = 'live' AND leased", [])
     }
 
-    /// Also reserves its budgets from its parent's.
+    /// Also reserves a child's budgets from its parent's.
     pub(crate) fn insert(&self, grant: &Grant, held_by: &HeldBy) -> Result<()> {
         let (digest, leased) = match held_by {
             HeldBy::Handle { digest, leased } => (Some(digest), *leased),
             HeldBy::Task => (None, false),
         };
         self.execute(
-            "INSERT INTO grants VALUES (?, ?, ?, ?, ?, 'live', ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO grants (id, parent, name, lineage, account, state, issued_at, expires_at, limits,
+                                 budgets, handle_digest, leased, rates, standing, is_run, is_narrowed)
+             VALUES (?, ?, ?, ?, ?, 'live', ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             params![
                 grant.id,
                 grant.parent,
@@ -136,18 +193,30 @@ impl Ledger {
                 Json(&grant.budgets),
                 digest,
                 leased,
+                Json(&grant.rates),
+                grant.in_standing_tree && grant.parent.is_none(),
+                grant.run.is_some(),
+                grant.run.as_ref().is_some_and(|run| run.is_narrowed),
             ],
         )?;
-        for (label, kind) in grant.policy.visibility().label_uses() {
-            self.add_label_use(grant, &label, kind)?;
+        self.add_label_uses(grant)?;
+        match (&grant.parent, &grant.run) {
+            (Some(parent), None) => {
+                self.change_budgets(parent, |held| held.reserve_for(&grant.budgets)).map(drop)
+            }
+            _ => Ok(()),
         }
-        let reserve =
-            |parent: &String| self.change_budgets(parent, |held| held.reserve_for(&grant.budgets));
-        grant.parent.iter().try_for_each(reserve)
     }
 }
 
 fn decode(row: &Row<'_>) -> rusqlite::Result<Grant> {
+    let run = match row.get("is_run")? {
+        true => Some(Run {
+            budgets: row.get::<_, Json<_>>("parents_budgets")?.0,
+            is_narrowed: row.get("is_narrowed")?,
+        }),
+        false => None,
+    };
     Ok(Grant {
         id: row.get("id")?,
         parent: row.get("parent")?,
@@ -159,6 +228,14 @@ fn decode(row: &Row<'_>) -> rusqlite::Result<Grant> {
         expires_at: time(row, "expires_at")?,
         policy: row.get::<_, Json<_>>("limits")?.0,
         budgets: row.get::<_, Json<_>>("budgets")?.0,
+        rates: row.get::<_, Json<_>>("rates")?.0,
+        revision: row.get("revision")?,
+        rotations: row.get("rotations")?,
+        run,
+        giver: None,
+        windows: Vec::new(),
+        in_standing_tree: false,
+        paused: true,
     })
 }
 

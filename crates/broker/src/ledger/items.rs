@@ -4,6 +4,7 @@ use gmail_roles_core::Result;
 use gmail_roles_core::result::{InboxKind, InboxState};
 use gmail_roles_policy::GrantState;
 use gmail_roles_storage::database::Json;
+use jiff::Timestamp;
 use rusqlite::params;
 
 use super::grants::LIVE_TREE;
@@ -97,9 +98,22 @@ impl Ledger {
 
     pub(crate) fn post(&self, item: &Item) -> Result<()> {
         let Item { id, kind, sender, receiver, state, seen, answers, task_grant, text } = item;
-        let values =
-            params![id, Json(kind), sender, receiver, Json(state), seen, answers, task_grant, text];
-        self.execute("INSERT INTO items VALUES (?, ? ->> '$', ?, ?, ? ->> '$', ?, ?, ?, ?)", values)
+        let values = params![
+            id,
+            Json(kind),
+            sender,
+            receiver,
+            Json(state),
+            seen,
+            answers,
+            task_grant,
+            text,
+            Timestamp::now().as_millisecond()
+        ];
+        self.execute(
+            "INSERT INTO items VALUES (?, ? ->> '$', ?, ?, ? ->> '$', ?, ?, ?, ?, ?)",
+            values,
+        )
     }
 
     /// An item that is seen is not listed as new again. It keeps its text until a client has it.

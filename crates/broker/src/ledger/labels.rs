@@ -8,7 +8,13 @@ use rusqlite::{Row, params};
 use super::Ledger;
 
 impl Ledger {
-    pub(super) fn add_label_use(&self, grant: &Grant, label: &Label, kind: UseKind) -> Result<()> {
+    pub(super) fn add_label_uses(&self, grant: &Grant) -> Result<()> {
+        let visibility = grant.policy.visibility();
+        let mut uses = visibility.label_uses();
+        uses.try_for_each(|(label, kind)| self.add_label_use(grant, &label, kind))
+    }
+
+    fn add_label_use(&self, grant: &Grant, label: &Label, kind: UseKind) -> Result<()> {
         let (account, id) = (grant.account.as_str(), label.id.as_str());
         self.execute(
             "INSERT OR IGNORE INTO label_uses VALUES (?, ?, ? ->> '$', ?)",
@@ -32,7 +38,7 @@ impl Ledger {
         })
     }
 
-    pub(super) fn hidden_sublabels(&self, grant: &str) -> Result<Vec<Label>> {
+    pub(crate) fn hidden_sublabels(&self, grant: &str) -> Result<Vec<Label>> {
         let sql = "SELECT label, name FROM hidden_sublabels WHERE grant_id = ?";
         self.database.rows(sql, [grant], label)
     }

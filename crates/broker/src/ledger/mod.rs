@@ -4,14 +4,17 @@
 mod authored;
 mod budgets;
 mod ending;
+mod forgetting;
 mod grants;
 mod items;
 mod labels;
+mod rates;
 mod requests;
 mod rights;
 mod shared;
+mod standing;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::time::Duration;
 
@@ -26,10 +29,15 @@ pub(crate) use self::grants::{GrantEntry, HeldBy};
 pub(crate) use self::items::Item;
 pub(crate) use self::requests::{Request, RequestState};
 pub(crate) use self::shared::SharedLedger;
+pub(crate) use self::standing::Order;
 
 static FORMAT: Format = Format {
     name: "ledger",
-    migrations: &[include_str!("schema-1.sql"), include_str!("schema-2.sql")],
+    migrations: &[
+        include_str!("schema-1.sql"),
+        include_str!("schema-2.sql"),
+        include_str!("schema-3.sql"),
+    ],
     remedy: "Move it away to start without grants; a backup would bring back revoked grants and \
              spent budgets.",
 };
@@ -39,13 +47,16 @@ pub(crate) struct Ledger {
     database: Database,
     /// The ends that the file could not take yet, by lineage. Every read takes them into account.
     unwritten: RefCell<BTreeMap<String, GrantState>>,
+    /// The most that the clock is known to have said, in epoch seconds.
+    latest: Cell<i64>,
 }
 
 impl Ledger {
     fn open(state: &StateFolder) -> Result<Self> {
         let database = Database::open(&state.ledger(), &FORMAT, PATIENCE)?;
         database.check_whole()?;
-        Ok(Self { database, unwritten: RefCell::default() })
+        let latest = Cell::new(rates::latest_time(&database)?);
+        Ok(Self { database, unwritten: RefCell::default(), latest })
     }
 
     /// All or nothing, and durable.
@@ -69,14 +80,17 @@ impl Ledger {
     }
 }
 
-/// The lineage of a grant, by its id or live name, for choosing entries of the journal without a
-/// broker. `None` also where the ledger cannot tell; the journal then may. It only reads, since an
-/// older broker may be running on the file.
+/// The lineage of the grant with the id `?1`, or else of the newest of that name. A live one is the
+/// newest of its name.
+const LINEAGE: &str = "SELECT lineage FROM grants WHERE id = ?1 AND NOT is_run
+    UNION ALL SELECT * FROM (SELECT lineage FROM grants WHERE name = ?1 AND NOT is_run ORDER BY rowid DESC)";
+
+/// The lineage of a grant, by its id or name, for choosing entries of the journal without a broker.
+/// `None` also where the ledger cannot tell; the journal then may. It only reads, since an older
+/// broker may be running on the file.
 pub fn lineage(state: &StateFolder, grant: &str) -> Option<String> {
     let ledger = Connection::open_with_flags(state.ledger(), OpenFlags::SQLITE_OPEN_READ_ONLY);
-    let sql = "SELECT lineage FROM grants WHERE id = ?1
-               UNION ALL SELECT lineage FROM grants WHERE name = ?1 AND state = 'live'";
-    ledger.ok()?.query_row(sql, [grant], |row| row.get(0)).ok()
+    ledger.ok()?.query_row(LINEAGE, [grant], |row| row.get(0)).ok()
 }
 
 /// The rows that could be decoded. Each other one adds a warning, and harms nothing else.

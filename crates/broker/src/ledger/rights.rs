@@ -12,7 +12,7 @@ impl Ledger {
     /// Stores a new grant's rights, and binds to it those that waited for its name.
     pub(crate) fn bind_rights(&self, grant: &Grant, rights: &[HeldRight]) -> Result<()> {
         let sql = "INSERT OR IGNORE INTO rights
-                   VALUES (?1, ?2, ?3, coalesce(?4, (SELECT id FROM grants WHERE name = ?3 AND state = 'live')))";
+                   VALUES (?1, ?2, ?3, coalesce(?4, (SELECT id FROM grants WHERE name = ?3 AND state = 'live' AND NOT is_run)))";
         for held in rights {
             self.execute(
                 sql,
@@ -21,13 +21,23 @@ impl Ledger {
         }
         self.execute(
             "UPDATE rights SET bound = ? WHERE toward = ? AND bound IS NULL",
-            [&grant.id, grant.name.as_str()],
+            [grant.identity(), grant.name.as_str()],
         )
     }
 
+    /// Each binds anew, to the grant that bears its name now.
+    pub(crate) fn replace_rights(&self, grant: &Grant, rights: &[HeldRight]) -> Result<()> {
+        self.execute("DELETE FROM rights WHERE grant_id = ?", [&grant.id])?;
+        self.bind_rights(grant, rights)
+    }
+
+    /// Of each kind that a run does not name, it has those of its grant.
     pub(crate) fn rights(&self, id: &str) -> Result<Vec<HeldRight>> {
         let rows = self.database.rows(
-            "SELECT kind, toward, bound FROM rights WHERE grant_id = ?",
+            "SELECT kind, toward, bound FROM rights WHERE grant_id = ?1
+             UNION ALL SELECT kind, toward, bound FROM rights
+             WHERE grant_id = (SELECT parent FROM grants WHERE id = ?1 AND is_run)
+                 AND kind NOT IN (SELECT kind FROM rights WHERE grant_id = ?1)",
             [id],
             |row| <(String, Text<FullName>, Option<String>)>::try_from(row),
         )?;
@@ -41,23 +51,36 @@ impl Ledger {
         Ok(held.collect())
     }
 
-    /// The live grant that this right of `id` reaches.
+    /// The live grant that this right of the holder's reaches. It has each toward its descendants,
+    /// but needs to say from which of them it takes tasks.
     pub(crate) fn reached(
         &self,
-        id: &str,
+        holder: &Grant,
         right: Right,
         toward: &FullName,
     ) -> Result<Option<Grant>> {
-        let held =
-            self.rights(id)?.into_iter().find(|held| held.right == right && held.toward == *toward);
-        let bound = held.and_then(|held| held.bound).map(|bound| self.grant(&bound)).transpose()?;
-        Ok(bound.filter(|grant| grant.state == GrantState::Live))
+        let below = self.by_name(toward.as_str())?.filter(|it| holder.is_above(&it.lineage));
+        let id = match below {
+            // A task has no inbox.
+            Some(below) if right != Right::AcceptTasks && self.task_of(&below.id)?.is_none() => {
+                Some(below.id)
+            }
+            _ => {
+                let mut held = self.rights(&holder.id)?.into_iter();
+                held.find(|held| held.right == right && held.toward == *toward)
+                    .and_then(|it| it.bound)
+            }
+        };
+        Ok(id
+            .map(|id| self.grant(&id))
+            .transpose()?
+            .filter(|grant| grant.state == GrantState::Live))
     }
 
-    /// Whether the grant holds a right, is named by one, or has had a message through an approver.
-    pub(crate) fn talks(&self, id: &str) -> Result<bool> {
+    /// Whether the grant holds a right, is named by one, may have descendants, or has had a message.
+    pub(crate) fn talks(&self, grant: &Grant) -> Result<bool> {
         let sql = "SELECT 1 FROM rights WHERE grant_id = ?1 UNION ALL SELECT 1 FROM rights WHERE bound = ?1
                    UNION ALL SELECT 1 FROM items WHERE receiver = ?1 UNION ALL SELECT 1 FROM items WHERE sender = ?1 LIMIT 1";
-        self.exists(sql, [id])
+        Ok(grant.policy.depth() > 0 || self.exists(sql, [grant.identity()])?)
     }
 }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use gmail_roles_core::grant::Cap;
 use gmail_roles_core::{Label, LabelId, Name, Result, Seconds, ThreadId};
-use gmail_roles_engine::GrantStore;
+use gmail_roles_engine::{GrantStore, Receipt};
 use gmail_roles_google::Stop;
 use gmail_roles_policy::{Grant, GrantState, LabelUse};
 use gmail_roles_storage::{OrLog, StateFolder};
@@ -49,6 +49,13 @@ impl SharedLedger {
         Ok(value)
     }
 
+    /// Runs `work` as [`Self::amend`] would, and takes it all back.
+    pub(crate) fn rehearse<T>(&self, work: impl FnOnce(&Ledger) -> Result<T>) -> Result<T> {
+        let ledger = lock(&self.ledger);
+        ledger.catch_up()?;
+        ledger.database.rehearse(|| work(&ledger))
+    }
+
     /// Ends these grants, whatever state the file is in. An error only means that a restart would
     /// forget it.
     pub(crate) fn end(&self, grants: &[GrantEntry], state: GrantState) -> Result<()> {
@@ -62,9 +69,12 @@ impl SharedLedger {
         self.news.send_replace(());
     }
 
-    /// Writes what is overdue, and clears old requests.
+    /// Notes the time, writes what is overdue, and clears old requests.
     pub(crate) fn tidy(&self) -> Result<()> {
-        self.with(|ledger| ledger.unless_locked(|| ledger.clear_old_requests()))
+        self.with(|ledger| {
+            ledger.read_clock();
+            ledger.unless_locked(|| ledger.clear_old_requests())
+        })
     }
 
     /// Looks until `look` says that the wait is over, or the time is up. Returns its last answer.
@@ -95,16 +105,27 @@ impl GrantStore for SharedLedger {
         self.with(|ledger| ledger.grant(id))
     }
 
-    fn debit(&self, grant: &str, cost: &[(Cap, u64)]) -> Result<()> {
+    fn changed(&self, grant: &Grant) -> Result<Option<Grant>> {
+        self.with(|ledger| match ledger.is_unchanged(grant)? {
+            true => Ok(None),
+            false => ledger.usable(grant).map(Some),
+        })
+    }
+
+    fn check_affordable(&self, grant: &Grant, cost: &[(Cap, u64)]) -> Result<()> {
+        self.with(|ledger| ledger.check_affordable(grant, cost).map(drop))
+    }
+
+    fn debit(&self, grant: &Grant, cost: &[(Cap, u64)]) -> Result<Receipt> {
         self.with(|ledger| ledger.debit(grant, cost))
     }
 
-    fn debit_once(&self, grant: &str, request: &str, cost: &[(Cap, u64)]) -> Result<()> {
+    fn debit_once(&self, grant: &Grant, request: &str, cost: &[(Cap, u64)]) -> Result<()> {
         self.with(|ledger| ledger.debit_once(grant, request, cost))
     }
 
-    fn refund(&self, grant: &str, cost: &[(Cap, u64)]) -> Result<()> {
-        self.with(|ledger| ledger.refund(grant, cost))
+    fn refund(&self, grant: &Grant, receipt: Receipt, cost: &[(Cap, u64)]) -> Result<()> {
+        self.with(|ledger| ledger.refund(grant, receipt, cost))
     }
 
     fn authored(&self, lineage: &str) -> Result<HashSet<String>> {

@@ -3,8 +3,10 @@
 use gmail_roles_core::text::printable;
 use gmail_roles_core::{Failure, Result};
 use gmail_roles_policy::Grant;
+use jiff::Timestamp;
+use serde_json::Value;
 
-use crate::ledger::{GrantEntry, Ledger};
+use crate::ledger::{GrantEntry, Ledger, Request, RequestState};
 
 #[derive(Clone)]
 pub(crate) enum Caller {
@@ -18,24 +20,44 @@ pub(crate) struct Agent {
     pub(super) acting: Grant,
 }
 
+impl Agent {
+    /// A pending request of the agent's, with no reason given yet.
+    pub(super) fn request(&self, id: String, command: &str) -> Request {
+        let (Self { holder, acting }, (grant, lineage)) = (self, self.acting.authority());
+        Request {
+            id,
+            grant: grant.to_owned(),
+            asker: holder.identity().to_owned(),
+            lineage: lineage.to_owned(),
+            asker_lineage: holder.identity_lineage().to_owned(),
+            owner_only: acting.policy.owner_approves() || holder.policy.owner_approves(),
+            made_at: Timestamp::now(),
+            state: RequestState::Pending,
+            command: command.to_owned(),
+            reason: String::new(),
+            result: Value::Null,
+        }
+    }
+}
+
 impl Caller {
     pub(super) fn holder(grant: Grant) -> Self {
         Self::Holder(Box::new(grant))
     }
 
-    /// The caller as the ledger has it now. Refuses one whose grant has ended.
+    /// The caller as the ledger has it now. Refuses one whose grant cannot be used.
     pub(super) fn now(&self, ledger: &Ledger) -> Result<Self> {
         match self {
             Self::Owner => Ok(Self::Owner),
-            Self::Holder(grant) => ledger.live_grant(&grant.id).map(Self::holder),
+            Self::Holder(grant) => ledger.usable(grant).map(Self::holder),
         }
     }
 
-    /// What the lineages of all its descendants start with.
+    /// What the lineages of all grants that it manages start with.
     pub(super) fn lineage(&self) -> &str {
         match self {
             Self::Owner => "",
-            Self::Holder(grant) => &grant.lineage,
+            Self::Holder(grant) => grant.authority().1,
         }
     }
 
@@ -58,6 +80,12 @@ impl Caller {
     pub(super) fn descendant(&self, ledger: &Ledger, given: &str) -> Result<GrantEntry> {
         let found = ledger.find(given)?.filter(|grant| self.is_above(&grant.lineage));
         found.ok_or_else(|| no_such_grant(given))
+    }
+
+    /// One that is live.
+    pub(super) fn live_descendant(&self, ledger: &Ledger, given: &str) -> Result<Grant> {
+        let grant = ledger.grant(&self.descendant(ledger, given)?.id)?;
+        grant.check_live().map(|()| grant).map_err(|_| no_such_grant(given))
     }
 }
 

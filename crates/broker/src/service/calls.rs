@@ -4,11 +4,12 @@
 use std::cell::RefCell;
 use std::time::Instant;
 
-use gmail_roles_core::command::{Command, ManageCommand, Options, TalkCommand};
-use gmail_roles_core::result::{CallResult, Item, Log, Outcome, failure_of};
+use gmail_roles_core::command::{Command, ManageCommand, Options, Oversight, TalkCommand};
+use gmail_roles_core::grammar::parse_requested;
+use gmail_roles_core::result::{CallResult, Detail, Item, Log, Outcome, failure_of};
 use gmail_roles_core::wire::Call;
-use gmail_roles_core::{Failure, Reason, Result, Role};
-use gmail_roles_engine::Sink;
+use gmail_roles_core::{Failure, LimitKind, Name, Reason, Result, Role};
+use gmail_roles_engine::{Sink, attempt};
 use gmail_roles_google::Stop;
 use gmail_roles_storage::OrLog;
 use gmail_roles_storage::journal::Actor;
@@ -16,7 +17,10 @@ use tracing::Instrument;
 
 use super::caller::Agent;
 use super::context::{Context, Notes};
-use super::{Caller, Service, agents, asking, granting, leases, listing, revoking};
+use super::{
+    Caller, Service, agents, asking, granting, leases, listing, pausing, revoking, rotating,
+    standing, status,
+};
 
 pub(crate) struct Answer {
     pub(crate) outcome: Result<Outcome<CallResult>>,
@@ -65,14 +69,17 @@ impl Service {
                 | (Caller::Owner, Call::Manage(ManageCommand::Deny { .. }))
         );
         let first = actor.as_ref().filter(|_| !must_go_ahead);
-        let record = match first.map(|actor| self.call_log.begin(actor, name)).transpose() {
+        let record = match first
+            .map(|actor| self.call_log.begin(actor, None, name, about(caller, &call)))
+            .transpose()
+        {
             Ok(record) => record,
             Err(failure) => {
                 let ended = self.ledger.with(|ledger| caller.now(ledger)).err();
                 return Answer { outcome: Err(ended.unwrap_or(failure)), follow_up: None };
             }
         };
-        let (ledger, notes) = (&*self.ledger, RefCell::default());
+        let (ledger, notes) = (&*self.ledger, &RefCell::default());
         let context = Context {
             service: self,
             ledger,
@@ -84,14 +91,27 @@ impl Service {
             notes,
         };
         let outcome = context.route(caller, call).await;
-        let Notes { detail, follow_up } = context.notes.into_inner();
+        let Notes { id, peer, follow_up } = notes.take();
         let recorded = match (record, actor) {
-            (Some(record), _) => record.finish(failure_of(&outcome), detail),
-            (None, Some(actor)) => self.call_log.add(&actor, name, failure_of(&outcome), detail),
+            (Some(record), _) => {
+                record.describe(|detail| (detail.id, detail.peer) = (id, peer));
+                record.finish(failure_of(&outcome))
+            }
+            (None, Some(actor)) => {
+                let detail = Detail { id, peer, ..Detail::default() };
+                self.call_log.add(&actor, name, failure_of(&outcome), detail)
+            }
             (None, None) => Ok(()),
         };
         recorded.or_log("record how the call ended");
         Answer { outcome, follow_up }
+    }
+
+    pub(super) fn actor_of(&self, caller: &Caller, account: &Name) -> Actor {
+        match caller {
+            Caller::Owner => Actor { account: account.clone(), role: Role::Admin, grant: None },
+            Caller::Holder(grant) => self.held(grant).actor(),
+        }
     }
 
     /// Under whose name the journal gets a call. A renewal is part of its `run`, and of the owner's
@@ -103,11 +123,7 @@ impl Service {
                 let grant = self.ledger.with(|ledger| {
                     ledger.request(id)?.map(|request| ledger.grant(&request.grant)).transpose()
                 })?;
-                return Ok(grant.map(|it| Actor {
-                    account: it.account,
-                    role: Role::Admin,
-                    grant: None,
-                }));
+                return Ok(grant.map(|grant| self.actor_of(caller, &grant.account)));
             }
             (Caller::Owner, _) | (_, Call::Renew { .. }) => return Ok(None),
             (Caller::Holder(holder), Call::Run { command, options })
@@ -123,10 +139,39 @@ impl Service {
     }
 }
 
+/// What the journal says of a call before it has done anything.
+fn about(caller: &Caller, call: &Call) -> Detail {
+    let typed = |arguments| match parse_requested(arguments) {
+        Ok((Command::Mail(command), _)) => attempt(&command),
+        Ok((Command::Talk(_), _)) | Err(_) => Detail::default(),
+    };
+    let detail = match call {
+        Call::Run { command, options } => match &**command {
+            Command::Mail(command) => Detail { dry_run: options.dry_run, ..attempt(command) },
+            Command::Talk(TalkCommand::Request { command, .. }) => {
+                let Detail { to, cc, bcc, .. } = typed(command);
+                Detail { to, cc, bcc, ..Detail::default() }
+            }
+            Command::Talk(_) => Detail::default(),
+        },
+        Call::Refused { arguments, .. } => typed(arguments),
+        Call::Manage(ManageCommand::Undo(args)) => {
+            Detail { dry_run: args.dry_run, ..Detail::default() }
+        }
+        _ => Detail::default(),
+    };
+    let run = caller.as_parent().filter(|holder| holder.run.is_some());
+    Detail { run: run.map(|run| run.id.clone()), ..detail }
+}
+
 impl Context<'_> {
     async fn route(&self, caller: &Caller, call: Call) -> Result<Outcome<CallResult>> {
         // It may have waited for its turn, or for the journal, since it was identified.
-        let caller = self.ledger.with(|ledger| caller.now(ledger))?;
+        let caller = match call {
+            // A pause must not cost a run its lease.
+            Call::Renew { .. } => caller.clone(),
+            _ => self.ledger.with(|ledger| caller.now(ledger))?,
+        };
         let result = match call {
             Call::Run { command, options } => {
                 let agent = self.agent(caller, &options)?;
@@ -148,6 +193,8 @@ impl Context<'_> {
             Call::Lease { to, offer } => {
                 CallResult::Granted(leases::lease(self, &caller, to, &offer).await?)
             }
+            Call::LeaseAs(run) => CallResult::Granted(leases::lease_as(self, &caller, &run).await?),
+            Call::Oversee(command) => self.oversee(&caller, command).await?,
             Call::Renew { grant } => {
                 CallResult::Renewed { grant: leases::renew(self, &caller, &grant)? }
             }
@@ -196,6 +243,25 @@ impl Context<'_> {
         }
     }
 
+    async fn oversee(&self, caller: &Caller, command: Oversight) -> Result<CallResult> {
+        use CallResult as R;
+        use Oversight as O;
+        if let Caller::Holder(holder) = caller {
+            return Err(
+                holder.refusal(LimitKind::Right, "cannot run a command that is the owner's.")
+            );
+        }
+        match command {
+            O::Apply { policy, options } => {
+                Box::pin(standing::apply(self, &policy, options)).await.map(R::Applied)
+            }
+            O::Pause { grant } => pausing::set(self, &grant, true).map(R::Paused),
+            O::Resume { grant } => pausing::set(self, &grant, false).map(R::Paused),
+            O::Status { today_began } => status::overview(self.service, today_began).map(R::Status),
+            O::Forget(args) => self.service.forget(&args).map(R::Forgotten),
+        }
+    }
+
     async fn manage(&self, caller: &Caller, command: ManageCommand) -> Result<Outcome<CallResult>> {
         use CallResult as R;
         use ManageCommand as M;
@@ -205,6 +271,9 @@ impl Context<'_> {
                 granting::grant(self, caller, &args.to, &args.offer, false).await?,
             )),
             M::Grants => Outcome::whole(R::Grants(listing::tree(self, caller)?)),
+            M::Rotate { grant, .. } => {
+                Outcome::whole(R::Granted(rotating::rotate(self, caller, &grant)?))
+            }
             M::Graph { grant } => Outcome::whole(R::Graph(listing::graph(self, caller, &grant)?)),
             M::Revoke { grant, all } => {
                 revoking::revoke(self, caller, grant.as_deref(), all)?.map(R::Revoked)
@@ -212,10 +281,10 @@ impl Context<'_> {
             M::Requests { wait, .. } => {
                 Outcome::whole(R::Requests(asking::pending(self, caller, wait).await?))
             }
-            M::Approve { id, choice } => {
+            M::Approve { id, choice, .. } => {
                 asking::approve(self, caller, &id, choice.as_deref()).await?.map(R::Decided)
             }
-            M::Deny { id, reason } => {
+            M::Deny { id, reason, .. } => {
                 Outcome::whole(R::Decided(asking::deny(self, caller, id, reason)?))
             }
             M::Log(args) => {

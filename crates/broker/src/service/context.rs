@@ -3,7 +3,6 @@
 use std::cell::RefCell;
 
 use gmail_roles_core::command::{Operations, Options};
-use gmail_roles_core::result::Detail;
 use gmail_roles_core::{Failure, Name, Result};
 use gmail_roles_engine::{Principal, Purpose, Session, Sink};
 use gmail_roles_google::Stop;
@@ -12,6 +11,7 @@ use gmail_roles_storage::journal::CallRecord;
 use super::{Caller, FollowUp, Service};
 use crate::ledger::SharedLedger;
 
+#[derive(Clone, Copy)]
 pub(crate) struct Context<'a> {
     pub(super) service: &'a Service,
     pub(super) ledger: &'a SharedLedger,
@@ -21,22 +21,23 @@ pub(crate) struct Context<'a> {
     pub(super) sink: &'a dyn Sink,
     pub(super) stop: &'a Stop,
     pub(super) record: Option<&'a CallRecord<'a>>,
-    pub(super) notes: RefCell<Notes>,
+    pub(super) notes: &'a RefCell<Notes>,
 }
 
 /// What a call leaves behind, beside its result.
 #[derive(Default)]
 pub(super) struct Notes {
     /// For its entry in the journal.
-    pub(super) detail: Detail,
+    pub(super) id: Option<String>,
+    pub(super) peer: Option<String>,
     pub(super) follow_up: Option<FollowUp>,
 }
 
 impl Context<'_> {
     /// Says what the call was about, and with whom.
     pub(super) fn about(&self, id: Option<&str>, peer: &str) {
-        let detail = &mut self.notes.borrow_mut().detail;
-        (detail.id, detail.peer) = (id.map(str::to_owned), Some(peer.to_owned()));
+        let notes = &mut *self.notes.borrow_mut();
+        (notes.id, notes.peer) = (id.map(str::to_owned), Some(peer.to_owned()));
     }
 
     pub(super) fn follow_up(&self, follow_up: FollowUp) {
@@ -58,7 +59,7 @@ impl Context<'_> {
     /// That of the grant which `--grant` names, if the ledger knows it.
     pub(super) fn lineage(&self, which: &Operations) -> Result<Option<String>> {
         let Some(given) = &which.grant else { return Ok(None) };
-        Ok(self.ledger.with(|ledger| ledger.find(given))?.map(|grant| grant.lineage))
+        self.ledger.with(|ledger| ledger.lineage_of(given))
     }
 
     pub(super) fn open(
@@ -73,6 +74,9 @@ impl Context<'_> {
         if matches!(self.caller, Caller::Owner) {
             session.go_first();
         }
-        Ok(session)
+        Ok(match self.record {
+            Some(record) => session.on_record(record),
+            None => session,
+        })
     }
 }

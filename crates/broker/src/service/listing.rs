@@ -26,7 +26,10 @@ pub(super) fn whoami(
                 Right::AcceptTasks => None,
             });
         }
-        if ledger.talks(&holder.id)? {
+        if holder.policy.depth().max(acting.policy.depth()) > 0 {
+            words.extend([Word::AgentNotify, Word::AgentConsult, Word::AgentDelegate]);
+        }
+        if ledger.talks(holder)? {
             words.extend([
                 Word::AgentInbox,
                 Word::AgentAccept,
@@ -47,11 +50,21 @@ pub(super) fn tree(context: &Context<'_>, caller: &Caller) -> Result<GrantTree> 
     context.ledger.with(|ledger| {
         let mut warnings = Vec::new();
         let mut grants = readable(ledger.live_tree(caller.lineage())?, &mut warnings);
-        grants
-            .sort_by(|one, other| one.name.as_str().split('/').cmp(other.name.as_str().split('/')));
+        grants.retain(|grant| is_listed(grant, caller.lineage()));
+        sort_as_tree(&mut grants);
         let described = grants.iter().map(|grant| Ok(grant.describe(&ledger.rights(&grant.id)?)));
         Ok(GrantTree { grants: described.collect::<Result<_>>()?, warnings })
     })
+}
+
+/// By name, each after its parent.
+pub(super) fn sort_as_tree(grants: &mut [Grant]) {
+    grants.sort_by(|one, other| one.name.as_str().split('/').cmp(other.name.as_str().split('/')));
+}
+
+/// A run is its grant, so it is listed only where it stands in for that, at the top.
+fn is_listed(grant: &Grant, top: &str) -> bool {
+    grant.run.is_none() || grant.lineage == top
 }
 
 /// A graph with a grant left out would prove too much, so one that cannot be read is an error.
@@ -62,20 +75,21 @@ pub(super) fn graph(
 ) -> Result<serde_json::Value> {
     context.ledger.with(|ledger| {
         let root = match caller {
-            Caller::Holder(own) if own.id == given || own.name.as_str() == given => {
-                own.lineage.clone()
+            Caller::Holder(own) if own.identity() == given || own.name.as_str() == given => {
+                caller.lineage().to_owned()
             }
             _ => caller.descendant(ledger, given)?.lineage,
         };
-        let member = |grant: Result<Grant>| {
-            let grant = grant?;
+        let mut tree = ledger.live_tree(&root)?.into_iter().collect::<Result<Vec<_>>>()?;
+        tree.retain(|grant| is_listed(grant, &root));
+        let member = |grant: Grant| {
             let holder = match ledger.task_of(&grant.id)? {
                 Some(task) => ledger.entry(&task.receiver)?.name,
                 None => grant.name.to_string(),
             };
             Ok(GraphMember { rights: ledger.rights(&grant.id)?, holder, grant })
         };
-        match &ledger.live_tree(&root)?.into_iter().map(member).collect::<Result<Vec<_>>>()?[..] {
+        match &tree.into_iter().map(member).collect::<Result<Vec<_>>>()?[..] {
             [] => Err(no_such_grant(given)),
             members => Ok(gmail_roles_policy::graph(members)),
         }

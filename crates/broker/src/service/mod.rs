@@ -6,10 +6,16 @@ mod asking;
 mod caller;
 mod calls;
 mod context;
+mod forgetting;
 mod granting;
 mod leases;
 mod listing;
+mod on_request;
+mod pausing;
 mod revoking;
+mod rotating;
+mod standing;
+mod status;
 
 use std::collections::HashSet;
 use std::sync::{Arc, Mutex};
@@ -24,6 +30,8 @@ use gmail_roles_storage::{OrLog, digest};
 use self::asking::{AllowedReads, SeenByOwner};
 pub(crate) use self::caller::Caller;
 pub(crate) use self::calls::{Answer, FollowUp};
+use self::forgetting::Housekeeping;
+use self::on_request::OnRequest;
 use crate::ledger::{Ledger, SharedLedger};
 
 pub(crate) struct Service {
@@ -35,6 +43,8 @@ pub(crate) struct Service {
     orphans: Mutex<HashSet<String>>,
     seen_by_owner: SeenByOwner,
     allowed_reads: AllowedReads,
+    on_request: Arc<OnRequest>,
+    housekeeping: Mutex<Housekeeping>,
 }
 
 impl Service {
@@ -50,11 +60,14 @@ impl Service {
             orphans: Mutex::new(orphans),
             seen_by_owner: SeenByOwner::new(),
             allowed_reads: AllowedReads::default(),
+            on_request: Arc::default(),
+            housekeeping: Mutex::default(),
         };
         service.ledger.with(asking::close_interrupted)?;
         service.ledger.with(Ledger::offer_unconfirmed_again)?;
         service.apply_markers()?;
         service.ledger.tidy().or_log("clear old requests");
+        service.keep_house();
         Ok(service)
     }
 
@@ -64,6 +77,7 @@ impl Service {
         self.seen_by_owner.forget_expired();
         self.allowed_reads.forget_expired();
         self.apply_markers().or_log("look for revocations that wait");
+        self.keep_house();
     }
 
     pub(crate) fn has_live_grants(&self) -> bool {

@@ -20,12 +20,15 @@ pub(super) fn revoke(
     let (chosen, revoked) = context.ledger.with(|ledger| {
         let chosen = match (given, all) {
             (Some(given), false) => vec![caller.descendant(ledger, given)?],
-            (None, true) => topmost(ledger, |grant| caller.is_above(&grant.lineage))?,
+            (None, true) => {
+                topmost(ledger, |grant| caller.is_above(&grant.lineage) && !grant.is_run)?
+            }
             _ => return Err(Failure::usage("Name one grant, or give --all.")),
         };
         let mut names = Vec::new();
         for top in &chosen {
-            names.extend(ledger.live_entries(&top.lineage)?.into_iter().map(|grant| grant.name));
+            let tree = ledger.live_entries(&top.lineage)?.into_iter();
+            names.extend(tree.filter(|grant| !grant.is_run).map(|grant| grant.name));
         }
         Ok((chosen, names))
     })?;

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::free_text;
 use crate::grant::LimitArgs;
-use crate::{Moment, Name, Role, Seconds, Word};
+use crate::{MessageId, Moment, Name, Role, Seconds, Word};
 
 #[derive(Clone, Debug, Subcommand, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
@@ -22,6 +22,15 @@ pub enum ManageCommand {
         /// Every grant below you
         #[arg(long)]
         all: bool,
+    },
+    /// Give a grant a new handle, and end its runs and descendants
+    Rotate {
+        /// An id or a live full name
+        grant: String,
+        /// Add the configuration of an MCP server that runs under this grant
+        #[arg(long)]
+        #[serde(skip)]
+        mcp_config: bool,
     },
     /// Export a grant's live tree as dgraph/1, for verify
     Graph {
@@ -46,6 +55,10 @@ pub enum ManageCommand {
     Approve {
         /// The request's id
         id: String,
+        /// The ids of further requests
+        #[arg(value_name = "ID")]
+        #[serde(skip)]
+        more: Vec<String>,
         /// The owner's answer to Google's form, as requests lists them [default: ALLOW_ONCE]
         #[arg(long, value_name = "C")]
         #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -55,6 +68,10 @@ pub enum ManageCommand {
     Deny {
         /// The request's id
         id: String,
+        /// The ids of further requests
+        #[arg(value_name = "ID")]
+        #[serde(skip)]
+        more: Vec<String>,
         /// Why, for the asker
         #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = free_text)]
         reason: Option<String>,
@@ -68,6 +85,7 @@ impl ManageCommand {
             Self::Grant(_) => "grant",
             Self::Grants => "grants",
             Self::Revoke { .. } => "revoke",
+            Self::Rotate { .. } => "rotate",
             Self::Graph { .. } => "graph",
             Self::Log(_) => "log",
             Self::Undo(_) => "undo",
@@ -107,6 +125,16 @@ pub struct Offer {
     pub limits: LimitArgs,
 }
 
+/// What `run --as` asks for: a handle of a live grant, within these further limits.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct RunAs {
+    pub grant: String,
+    pub role: Option<Role>,
+    pub account: Option<Name>,
+    pub limits: LimitArgs,
+}
+
 /// Which operations of the journal.
 #[derive(Clone, Debug, Default, Args, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -114,7 +142,7 @@ pub struct Offer {
 pub struct Operations {
     /// One operation, as a result's op names it
     pub op: Option<String>,
-    /// Those of this grant and its descendants, ended or not
+    /// Those of this grant and its descendants, ended or not; a name can stand for several
     #[arg(long, value_name = "GRANT")]
     pub grant: Option<String>,
     /// Those from this time on (RFC 3339, a date, or 2h for two hours ago)
@@ -136,6 +164,10 @@ pub struct LogArgs {
     /// Only the newest N entries
     #[arg(long, value_name = "N")]
     pub max: Option<u32>,
+    /// Only those that read, changed, answered or wrote this message
+    #[arg(long, value_name = "ID")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub message: Option<MessageId>,
     /// Has the broker send each entry as an item, and none in the result.
     #[arg(skip)]
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -152,6 +184,10 @@ pub struct UndoArgs {
     #[arg(long, value_name = "Q", allow_hyphen_values = true, value_parser = free_text)]
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub query: Option<String>,
+    /// Also undo what earlier grants of that name did
+    #[arg(long, requires = "grant")]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub earlier: bool,
     /// Restore a message's labels even if others have changed it since
     #[arg(long)]
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]

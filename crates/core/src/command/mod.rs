@@ -5,6 +5,7 @@
 
 mod compose;
 mod manage;
+mod oversight;
 mod reading;
 mod selection;
 mod talk;
@@ -15,6 +16,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::compose::*;
 pub use self::manage::*;
+pub use self::oversight::*;
 pub use self::reading::*;
 pub use self::selection::*;
 pub use self::talk::*;

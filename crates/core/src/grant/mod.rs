@@ -5,14 +5,21 @@ mod cap;
 mod patterns;
 
 use clap::{Args, ValueEnum};
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-pub use self::cap::{Amount, Cap, CapArg};
+pub use self::cap::{Amount, Cap, CapArg, Per};
 pub use self::patterns::{FullName, LabelPattern, RecipientPattern};
+use crate::command::is_unset;
+use crate::result::Reply;
+use crate::text::did_you_mean;
 use crate::{Period, Word};
 
 /// How many levels of grants there can be below an owner's grant.
 pub const MAX_DEPTH: u8 = 5;
+
+/// The end of a grant that lasts until it is revoked. It is a date, since programs read it as one.
+pub const NEVER: Timestamp = Timestamp::constant(253_370_764_800, 0);
 
 /// Who alone may decide on requests.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
@@ -45,7 +52,7 @@ pub struct LimitArgs {
     /// Only reply, and only to addresses on the message answered
     #[arg(long)]
     pub reply_only: bool,
-    /// A budget: read, modify, delete, send or recipients, =N or =unlimited
+    /// A budget: read, modify, delete, send or recipients, =N, =N/hour, =N/day, =N/week or =unlimited
     #[arg(long, value_name = "KIND=N", value_delimiter = ',')]
     pub cap: Vec<CapArg>,
     /// How long it lasts, such as 2h [default: 24h, or the parent's end]
@@ -74,9 +81,23 @@ pub struct LimitArgs {
     pub accept_tasks_from: Vec<FullName>,
 }
 
-fn mail_word(text: &str) -> Result<Word, &'static str> {
-    let word: Word = text.trim().parse()?;
-    word.action()
-        .map(|_| word)
-        .ok_or("only mail commands can be named; the others are always there")
+impl LimitArgs {
+    /// Whether they give a depth.
+    pub fn may_grant(&self) -> bool {
+        self.depth.iter().min().is_some_and(|depth| *depth > 0)
+    }
+
+    /// Whether no option is given.
+    pub fn is_empty(&self) -> bool {
+        Reply::of(self).fields.values().all(is_unset)
+    }
+}
+
+fn mail_word(text: &str) -> Result<Word, String> {
+    let mail_words = Word::ALL.iter().filter(|word| word.action().is_some());
+    let word: Word = text.trim().parse().map_err(|rule| {
+        format!("{rule}.{}", did_you_mean(text.trim(), mail_words.map(|word| word.name())))
+    })?;
+    let rule = "only mail commands can be named; the others are always there";
+    word.action().map(|_| word).ok_or_else(|| rule.to_owned())
 }

@@ -104,7 +104,25 @@ pub struct Relabel {
     pub displaced: Vec<Label>,
 }
 
+impl Plan {
+    /// How many of its targets are not as it wants them yet.
+    pub fn messages_to_change(&self) -> usize {
+        match self {
+            Self::Modify(ModifyPlan::Relabel(relabel)) | Self::Delete(DeletePlan::Bin(relabel)) => {
+                relabel.selection.targets.iter().filter(|target| relabel.changes(target)).count()
+            }
+            Self::Delete(DeletePlan::Messages(selection)) => selection.targets.len(),
+            Self::Modify(_) | Self::Send(_) | Self::Delete(_) => 0,
+        }
+    }
+}
+
 impl Relabel {
+    fn changes(&self, target: &Target) -> bool {
+        let is_held = |label: &Label| target.held.contains(&label.id);
+        !self.add.iter().all(is_held) || self.removed().any(is_held)
+    }
+
     /// All that it takes away, asked for or not.
     pub fn removed(&self) -> impl Iterator<Item = &Label> {
         self.remove.iter().chain(&self.displaced)

@@ -6,7 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::grant::{Amount, Cap, FullName};
+use super::is_false;
+use crate::grant::{Amount, Cap, CapArg, FullName, Per};
 use crate::{Name, Role, Route, Word};
 
 /// The result of `whoami`.
@@ -47,7 +48,19 @@ pub struct GrantInfo {
     /// What is left.
     pub caps: BTreeMap<Cap, Amount>,
     pub caps_granted: BTreeMap<Cap, Amount>,
+    /// The totals and rates that those two are the least of.
+    #[serde(default)]
+    pub budgets: Vec<BudgetInfo>,
     pub commands: Vec<String>,
+    /// Whether a policy file made it.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub standing: bool,
+    /// Whether it or an ancestor is paused.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub paused: bool,
+    /// Under `run --as`: the run's own id.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub run: Option<String>,
     /// Each further limit and right, under the name of its option.
     #[serde(flatten)]
     pub limits: Map<String, Value>,
@@ -57,6 +70,38 @@ pub struct GrantInfo {
     /// Only in the answer that makes the grant.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub handle: Option<Handle>,
+}
+
+impl GrantInfo {
+    /// Whether it has any depth.
+    pub fn may_grant(&self) -> bool {
+        self.limits.get("depth").and_then(Value::as_u64) > Some(0)
+    }
+
+    /// The id of what ends with a `run`.
+    pub fn leased_id(&self) -> &str {
+        self.run.as_ref().unwrap_or(&self.id)
+    }
+}
+
+/// One total, or one rate, that binds a grant.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct BudgetInfo {
+    pub cap: Cap,
+    pub limit: u64,
+    /// Null for a total.
+    pub per: Option<Per>,
+    pub left: u64,
+    /// The ancestor whose rate it is.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub of: Option<FullName>,
+}
+
+impl BudgetInfo {
+    /// As `--cap` would name it.
+    pub fn as_option(&self) -> CapArg {
+        CapArg(self.cap, Amount::Limited(self.limit), self.per)
+    }
 }
 
 /// The secret that an agent holds a grant by.

@@ -1,10 +1,15 @@
 //! The results of `log` and `undo`, and the parts of them that the journal stores.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::is_false;
+use crate::grant::Cap;
 use crate::plan::Renaming;
-use crate::{Address, DraftId, Exit, Failure, Label, LabelId, MessageId, Name, Reason, Role};
+use crate::{
+    Address, DraftId, Exit, Failure, Label, LabelId, LimitKind, MessageId, Name, Reason, Role,
+};
 
 /// How an operation ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -39,7 +44,8 @@ impl Status {
     }
 }
 
-/// What an operation was about. Never a mail's body.
+/// What an operation was about. Never a mail's body. A field with text from mail or from an agent's
+/// search must also be among those that the journal forgets.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Detail {
@@ -55,6 +61,14 @@ pub struct Detail {
     pub bcc: Vec<Address>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub subject: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub query: Option<String>,
+    /// The ids that a call named and did not get to.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tried: Vec<String>,
+    /// The message that was answered or forwarded.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub original: Option<String>,
     /// The label that was renamed or deleted, as it was.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub label: Option<Label>,
@@ -83,9 +97,47 @@ pub struct Detail {
     /// Why it failed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<Reason>,
+    /// The part of a grant that refused it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub limit: Option<LimitKind>,
+    #[serde(skip_serializing_if = "is_false")]
+    pub dry_run: bool,
+    /// What it cost, as a grant's budgets count.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub spent: BTreeMap<Cap, u64>,
+    /// The `run --as` that made the call.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub run: Option<String>,
+    /// The request that it was done for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub request: Option<String>,
+    /// `owner`, or the name of a grant.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub approved_by: Option<String>,
+    /// Whether `forget` has erased its subject, addresses and query.
+    #[serde(skip_serializing_if = "is_false")]
+    pub forgotten: bool,
     /// Only of a write, and never in the log.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub trace: Option<Trace>,
+}
+
+impl Detail {
+    /// With how the operation ended.
+    #[must_use]
+    pub fn ending_in(self, failure: Option<&Failure>) -> Self {
+        Self {
+            reason: failure.map(|failure| failure.reason.clone()),
+            limit: failure.and_then(|failure| failure.details.limit.clone()),
+            tried: if failure.is_some() || self.dry_run { self.tried } else { Vec::new() },
+            ..self
+        }
+    }
+
+    /// For a write: whether its `id` is that of a message.
+    pub fn is_of_mail(&self) -> bool {
+        self.subject.is_some() || self.forgotten
+    }
 }
 
 /// What undo needs to find a write's work if it was killed, or raced with others.
@@ -136,6 +188,9 @@ pub struct LogEntry {
     pub role: Role,
     pub grant: Option<String>,
     pub grant_id: Option<String>,
+    /// For what was done on approval; `grant` is then the one that paid.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub asked_by: Option<String>,
     pub command: String,
     pub status: Status,
     pub count: usize,

@@ -6,6 +6,7 @@
 
 mod grants;
 mod journal;
+mod oversight;
 mod preview;
 mod reading;
 mod reply;
@@ -16,6 +17,7 @@ use serde::Serialize;
 
 pub use self::grants::*;
 pub use self::journal::*;
+pub use self::oversight::*;
 pub use self::preview::*;
 pub use self::reading::*;
 pub use self::reply::*;
@@ -122,6 +124,10 @@ pub enum CallResult {
     },
     Grants(GrantTree),
     Revoked(Revoked),
+    Applied(Applied),
+    Paused(PausedGrant),
+    Status(Overview),
+    Forgotten(Forgotten),
     /// A `dgraph/1` document.
     Graph(serde_json::Value),
     Log(Log),

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::{ShownPlan, is_false};
 use crate::grant::FullName;
-use crate::{Form, Name};
+use crate::{Details, Form, Name, Reason};
 
 /// The result of `request`.
 #[derive(Debug, Serialize, JsonSchema)]
@@ -99,6 +99,23 @@ pub struct Decision {
     /// What the approved command would have printed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub result: Option<Value>,
+}
+
+/// The result of `approve` and `deny` with several ids.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Decisions {
+    pub decisions: Vec<Decision>,
+    pub exceptions: Vec<Undecided>,
+}
+
+/// A request that could not be decided, or whose plan was only partly done.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Undecided {
+    pub id: String,
+    pub status: Reason,
+    pub message: String,
+    #[serde(flatten)]
+    pub details: Box<Details>,
 }
 
 /// The notice, question or task that a command made or acted on.

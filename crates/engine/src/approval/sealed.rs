@@ -8,6 +8,7 @@ use gmail_roles_core::result::{
 };
 use gmail_roles_core::{Exit, Reason, Result, Word};
 use gmail_roles_policy::Policy;
+use gmail_roles_storage::journal::Contact;
 use serde::{Deserialize, Serialize};
 
 use crate::Session;
@@ -118,11 +119,19 @@ impl Session<'_> {
             Err(failure) if failure.reason != Reason::Approval => return Err(failure),
             Ok(_) | Err(_) => return Ok(false),
         }
-        match view.held.store.debit_once(&grant.id, request, &[(Cap::Read, messages as u64)]) {
+        match view.held.store.debit_once(grant, request, &[(Cap::Read, messages as u64)]) {
             Err(failure) if failure.exit == Exit::Refused => return Ok(false),
             paid => paid?,
         }
-        self.record().inspect(|record| record.add_returned(messages));
+        if let Some(record) = self.record {
+            record.count_returned(messages);
+            let ids: Vec<_> = if let Proposal::Bulk(bulk) = &sealed.plan.proposal {
+                bulk.sample.iter().flatten().map(|row| &row.id).collect()
+            } else {
+                sealed.sources.iter().map(|source| &source.id).collect()
+            };
+            record.add_returned(&ids, Contact::Read)?;
+        }
         Ok(true)
     }
 }

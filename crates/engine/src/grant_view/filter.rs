@@ -63,8 +63,9 @@ impl Filter {
     }
 
     fn authored(&self) -> Result<&HashSet<String>> {
-        let authored =
-            self.authored.get_or_init(|| self.held.store.authored(&self.held.grant.lineage));
+        let authored = self
+            .authored
+            .get_or_init(|| self.held.store.authored(self.held.grant.identity_lineage()));
         authored.as_ref().map_err(Clone::clone)
     }
 

@@ -6,7 +6,8 @@ mod rest;
 use std::cell::Cell;
 use std::collections::HashSet;
 
-use gmail_roles_core::plan::Target;
+use gmail_roles_core::plan::{DeletePlan, Plan, Target};
+use gmail_roles_core::result::ChangeStatus;
 use gmail_roles_core::{Failure, MessageId, Result};
 use gmail_roles_google::{CallError, Writes};
 use gmail_roles_mailbox::Mailbox;
@@ -24,6 +25,8 @@ pub struct Permit<'a> {
     op: Op,
     mailbox: Mailbox,
     touched: Cell<usize>,
+    /// How many of those were as wanted already.
+    as_wanted: Cell<usize>,
 }
 
 /// A permit on its account's route. Each action matches on it, and holds its own calls for each.
@@ -43,6 +46,7 @@ impl<'a> Permit<'a> {
             op,
             mailbox: Mailbox::new(connection, None),
             touched: Cell::new(0),
+            as_wanted: Cell::new(0),
         }
     }
 
@@ -105,6 +109,11 @@ impl<'a> Permit<'a> {
         self.touched.get()
     }
 
+    /// How many messages are to be paid for.
+    pub(crate) fn may_have_changed(&self) -> usize {
+        self.touched().saturating_sub(self.as_wanted.get())
+    }
+
     fn may_write(&self) -> Result<()> {
         self.operation.may_write(self.checked)
     }
@@ -125,6 +134,12 @@ impl<'a> Permit<'a> {
 
     /// If this fails the expected changes stand, and undo asks Gmail what became of them.
     pub(crate) fn settle(&self, changes: &[LabelChange]) {
+        // A deletion for good changes no labels either.
+        if !matches!(self.checked.plan(), Plan::Delete(DeletePlan::Messages(_))) {
+            let as_wanted =
+                changes.iter().filter(|it| it.status == ChangeStatus::Done && it.is_empty());
+            self.as_wanted.set(self.as_wanted.get() + as_wanted.count());
+        }
         let settled = self.operation.journal.settle_changes(self.op, changes);
         self.operation.warn_unless(settled, "record the confirmed changes in the journal");
     }

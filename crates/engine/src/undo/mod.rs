@@ -23,7 +23,7 @@ use jiff::Timestamp;
 
 use self::restore::{Progress, restore};
 pub(crate) use self::trace::trace_of;
-use crate::log::chosen;
+use crate::log::{chosen, ops_of, with_namesakes};
 use crate::{Gate, Principal, Session, Sink};
 
 const COMMAND: &str = "undo";
@@ -48,7 +48,16 @@ impl Gate {
         let mut progress = Progress::default();
         progress.report.dry_run = args.dry_run;
         let mut by_account: BTreeMap<Name, Vec<Entry>> = BTreeMap::new();
-        let ops = chosen(&journal, principal, which, lineage, None)?;
+        let newest = chosen(&journal, principal, which, lineage)?;
+        let all = with_namesakes(newest.clone(), which);
+        let ops = ops_of(&journal, if args.earlier { &all } else { &newest })?;
+        if let Some(name) = which.grant.as_ref().filter(|_| !args.earlier)
+            && journal.ops(&all)?.len() > ops.len()
+        {
+            progress.report.warnings.push(format!(
+                "Earlier grants were named '{name}' too, and what they did is left as it is. --earlier includes them."
+            ));
+        }
         let standing = journal.with_standing_changes(&ops, COMMAND)?;
         for entries in journal.entries(&ops) {
             for entry in entries? {
@@ -94,6 +103,9 @@ fn verdict(entry: &Entry, has_changes: bool, is_named: bool, until: Option<Times
         (COMMAND, _) => Verdict::Nothing,
         (_, Some(why)) => Verdict::Stays(why),
         _ if !has_changes && others::subject(entry).is_none() => Verdict::Nothing,
+        _ if entry.detail.forgotten && entry.detail.draft_id.is_some() && !entry.undone => {
+            Verdict::Stays("The draft that it replaced has been forgotten.")
+        }
         _ if until.is_some_and(|until| entry.time > until) => {
             Verdict::Stays("It came after this undo was first asked for; run `undo` again.")
         }

@@ -61,7 +61,7 @@ async fn closed_threads(
 ) -> Result<Option<HashMap<ThreadId, u64>>> {
     let Some(history) = history_since(&*view.whole, earliest).await? else { return Ok(None) };
     let shown = view.shown_labels().await?;
-    let own = journal.witnessed_since(earliest, Some(&view.held.grant.lineage))?;
+    let own = journal.witnessed_since(earliest, Some(view.held.grant.identity_lineage()))?;
     let own = accounted_for(&own, &history);
     let is_taken_out = |event: &Event| {
         event.removed.iter().any(|label| shown.contains(label))

@@ -27,6 +27,8 @@ use crate::tools::RoleTools;
 
 /// A refusal or the help must not wait long for a broker.
 const BRIEFLY: Duration = Duration::from_secs(2);
+/// Of each argument of a refused command. The log keeps no body.
+const MAX_NOTED_CHARS: usize = 4_096;
 
 /// The whole of a role executable.
 pub fn main(role: Role, handlers: Handlers) -> ExitCode {
@@ -76,21 +78,23 @@ pub fn run_as_owner(
 
 impl Executable {
     /// The role's check, on the word alone.
-    pub(crate) fn admit(&self, word: Word) -> Result<()> {
-        self.role.check(word).inspect_err(|_| self.note_refusal(word))
+    pub(crate) fn admit(&self, word: Word, arguments: &[OsString]) -> Result<()> {
+        self.role.check(word).inspect_err(|_| self.note_refusal(word, arguments))
     }
 
     /// Under a grant the owner's log shows every attempt, even one that never left the executable.
-    fn note_refusal(&self, word: Word) {
+    fn note_refusal(&self, word: Word, arguments: &[OsString]) {
         if let Ok(Some(broker)) = Broker::of_holder(&self.environment) {
+            let start =
+                |argument: &OsString| format!("{:.MAX_NOTED_CHARS$}", argument.to_string_lossy());
+            let call = Call::Refused { word, arguments: arguments.iter().map(start).collect() };
             // The answer is the refusal again, and that stands whether or not a broker is there.
-            let _ =
-                block_on(broker.call(&Call::Refused { word }, BRIEFLY, &Discard, &Stop::default()));
+            let _ = block_on(broker.call(&call, BRIEFLY, &Discard, &Stop::default()));
         }
     }
 
     fn run(&self, word: Word, arguments: &[OsString], attendant: Attendant) -> Result<()> {
-        self.admit(word)?;
+        self.admit(word, arguments)?;
         let Invocation { task, options, presentation } =
             match parse(self.command_line(&[word]), word, arguments)? {
                 Parsed::Help(text) => return print(text),

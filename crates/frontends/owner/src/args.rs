@@ -2,12 +2,14 @@
 
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
-use gmail_roles_core::command::ManageCommand;
+use gmail_roles_core::command::{ForgetArgs, ManageCommand};
 use gmail_roles_verify::VerifyArgs;
 
 use crate::accounts::AccountCommand;
 use crate::allow::AllowArgs;
+use crate::apply::ApplyArgs;
 use crate::run::RunArgs;
+use crate::service::ServiceAction;
 
 pub(crate) const NAME: &str = "gmail-roles";
 
@@ -38,10 +40,27 @@ pub(crate) enum OwnerCommand {
         #[arg(long, hide = true)]
         detached: bool,
     },
-    /// Stop every write of every role and grant, until resume
-    Pause,
-    /// Allow writes again
-    Resume,
+    /// Keep the broker running, under systemd or launchd
+    Service {
+        /// Whether to set that up or to take it away
+        action: ServiceAction,
+    },
+    /// Make the standing grants match a policy file, all or nothing
+    Apply(ApplyArgs),
+    /// Show what each grant has done today, and what needs your attention
+    Status,
+    /// Stop every write of every role and grant, or every call of one grant, until resume
+    Pause {
+        /// Only this grant and its descendants: an id or a live full name
+        grant: Option<String>,
+    },
+    /// Lift a pause
+    Resume {
+        /// That of this grant: an id or a live full name
+        grant: Option<String>,
+    },
+    /// Erase cached mail, and recorded subjects, addresses, queries and drafts, from the disk
+    Forget(ForgetArgs),
     /// Check offline that a tree of delegations only narrows
     Verify(VerifyArgs),
     /// Show the roles and a grant at work on the emulator; needs no account
@@ -71,6 +90,11 @@ const EXAMPLES: &[(&str, &str)] = &[
     ("run", "--role readonly --hide-label Private --cap read=200 -- python3 triage.py"),
     ("allow", "-- trash 18c1a0b2d3e4f567"),
     ("serve", ""),
+    ("service", "install"),
+    ("apply", "agents.toml --dry-run"),
+    ("status", ""),
+    ("rotate", "support"),
+    ("forget", "--before 90d"),
     ("grants", "--json"),
     ("revoke", "drafter"),
     ("graph", "manager | gmail-roles verify -"),

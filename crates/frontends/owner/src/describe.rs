@@ -20,9 +20,17 @@ pub(crate) fn manager_commands() -> clap::Command {
 /// The chief fields of a result. Others may stand beside them.
 pub(crate) fn output_schema(command: &str) -> Value {
     let fields: &[(&str, &str)] = match command {
-        "grant" => {
+        "grant" | "rotate" => {
             &[("grant", "object"), ("socket", "string"), ("mcp", "object"), ("warnings", "array")]
         }
+        "apply" => &[("grants", "array"), ("socket", "string"), ("warnings", "array")],
+        "status" => &[
+            ("accounts", "array"),
+            ("paused", "boolean"),
+            ("waiting", "integer"),
+            ("grants", "array"),
+            ("warnings", "array"),
+        ],
         "grants" => &[("grants", "array")],
         "revoke" => &[("revoked", "array"), ("durable", "boolean")],
         "log" => &[("entries", "array")],

@@ -5,19 +5,21 @@ use gmail_roles_cli::signals::stop_on_signals;
 use gmail_roles_core::command::ManageCommand;
 use gmail_roles_core::result::Reply;
 use gmail_roles_core::{Failure, Reason, Result};
-use gmail_roles_storage::journal::pause;
 use gmail_roles_verify::VerifyArgs;
 
 use crate::accounts::AccountCommand;
 use crate::allow::allow;
+use crate::apply::apply;
 use crate::args::{NAME, OwnerCommand, command_line};
 use crate::context::Context;
 use crate::link::serve;
 use crate::log::print_log;
 use crate::manage::manage;
+use crate::oversee::{forget, set_pause, status};
 use crate::program::Console;
 use crate::review::review;
 use crate::run::run;
+use crate::service::service;
 use crate::{describe, render, tools};
 
 /// Returns the exit code.
@@ -38,17 +40,14 @@ pub(crate) fn dispatch(command: OwnerCommand, context: &Context, console: &Conso
         OwnerCommand::Allow(args) => allow(args, context, console),
         OwnerCommand::Run(args) => block_on(run(*args, &context.environment)),
         OwnerCommand::Serve { detached } => serve(detached, context),
-        OwnerCommand::Pause => {
-            pause::pause(&context.owners_state()?)?;
-            let text = "Every write is paused. `gmail-roles log` shows what was done, `undo` takes it back, `resume` lifts the pause.\n";
-            console.show(Reply::default().with("paused", true), |_| Ok(text.to_owned()))
+        OwnerCommand::Service { action } => service(action, context, console),
+        OwnerCommand::Apply(args) => {
+            console.show(apply(&args, context)?, |reply| reply.parse().map(render::applied))
         }
-        OwnerCommand::Resume => {
-            pause::resume(&context.owners_state()?)?;
-            console.show(Reply::default().with("paused", false), |_| {
-                Ok("Writes are allowed again.\n".to_owned())
-            })
-        }
+        OwnerCommand::Status => status(context, console),
+        OwnerCommand::Pause { grant } => set_pause(grant, true, context, console),
+        OwnerCommand::Resume { grant } => set_pause(grant, false, context, console),
+        OwnerCommand::Forget(args) => forget(args, context, console),
         OwnerCommand::Verify(args) => verify(&args, console.json),
         OwnerCommand::Demo => {
             let show = |text: &str| if console.json { Ok(()) } else { print(text) };

@@ -2,18 +2,25 @@
 
 pub mod accounts;
 mod allow;
+mod apply;
 mod args;
 mod context;
+mod decide;
 mod demo;
 mod describe;
 mod dispatch;
+mod handover;
+mod lease;
 mod link;
 mod log;
 mod manage;
+mod oversee;
+mod policy_file;
 mod program;
 mod render;
 mod review;
 mod run;
+mod service;
 mod tools;
 
 pub use args::command_line;

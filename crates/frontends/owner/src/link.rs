@@ -5,9 +5,10 @@ use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::LazyLock;
 
 use gmail_roles_broker::{Server, owner_secret, socket_path};
-use gmail_roles_cli::broker::Broker;
+use gmail_roles_cli::broker::{Broker, under_grant};
 use gmail_roles_cli::output::{json_line, print};
 use gmail_roles_cli::signals::stop_on_signals;
 use gmail_roles_core::wire::Secret;
@@ -38,7 +39,15 @@ pub(crate) fn broker(environment: &Environment) -> Result<Broker> {
     Ok(Broker { socket, caller: Secret::Owner(secret) })
 }
 
-fn is_listening(socket: &Path) -> bool {
+/// Starts the broker of a `run` again. A holder cannot, and a state folder that was removed stays so.
+pub(crate) fn revive(environment: &Environment) -> Result<()> {
+    match under_grant(environment) || !StateFolder::locate(environment)?.ledger().exists() {
+        true => Ok(()),
+        false => broker(environment).map(drop),
+    }
+}
+
+pub(crate) fn is_listening(socket: &Path) -> bool {
     UnixStream::connect(socket).is_ok()
 }
 
@@ -47,8 +56,10 @@ pub(crate) fn sibling(name: &str) -> Result<PathBuf> {
     Ok(own_executable()?.with_file_name(name))
 }
 
-fn own_executable() -> Result<PathBuf> {
-    std::env::current_exe().map_err(|error| {
+/// As it was first found: once an upgrade has replaced the file, Linux names it as deleted.
+pub(crate) fn own_executable() -> Result<PathBuf> {
+    static PATH: LazyLock<std::io::Result<PathBuf>> = LazyLock::new(std::env::current_exe);
+    PATH.as_ref().cloned().map_err(|error| {
         Failure::internal(format!("gmail-roles cannot find its own file: {error}."))
     })
 }
@@ -66,6 +77,8 @@ fn start(state: &StateFolder) -> Result<()> {
     let announces =
         |out| BufReader::new(out).read_line(&mut String::new()).is_ok_and(|length| length > 0);
     if child.stdout.take().is_some_and(announces) {
+        // A long `run` may see several come and go.
+        std::thread::spawn(move || child.wait());
         return Ok(());
     }
     let output = child.wait_with_output().map_err(|error| failed(&error.to_string()))?;

@@ -1,17 +1,18 @@
 //! The commands on grants, requests and the journal.
 
 use gmail_roles_cli::broker::Broker;
-use gmail_roles_core::command::{GrantArgs, ManageCommand, Operations, Options};
-use gmail_roles_core::result::{Granted, Reply, Revoked, map_failure};
-use gmail_roles_core::wire::{Call, HANDLE_VARIABLE, SOCKET_VARIABLE};
+use gmail_roles_core::command::{ManageCommand, Operations, Options};
+use gmail_roles_core::result::{Reply, Revoked, map_failure};
+use gmail_roles_core::wire::Call;
 use gmail_roles_core::{Exit, Failure, Name, Reason, Result, Seconds};
 use gmail_roles_engine::{Discard, Gate, Principal, Purpose};
 use gmail_roles_google::Stop;
 use gmail_roles_storage::revocations::Marker;
-use serde_json::json;
 
 use crate::context::Context;
-use crate::link::{broker, sibling};
+use crate::decide::several;
+use crate::handover::complete;
+use crate::link::broker;
 use crate::log::whole_log;
 
 /// The owner's `undo` and `revoke` work without a broker.
@@ -57,25 +58,42 @@ pub(crate) async fn manage(
                 answer => answer,
             }
         }
-        ManageCommand::Grant(args) => grant(args, context, stop).await,
-        command => call(&broker(&context.environment)?, command, stop).await,
+        command => through_broker(command, context, stop).await,
     }
 }
 
-async fn call(broker: &Broker, command: ManageCommand, stop: &Stop) -> Result<Reply> {
-    broker.call(&Call::Manage(command), Seconds::DEFAULT_TIMEOUT.duration(), &Discard, stop).await
+async fn through_broker(
+    mut command: ManageCommand,
+    context: &Context,
+    stop: &Stop,
+) -> Result<Reply> {
+    use ManageCommand as M;
+    if let M::Grant(args) = &mut command {
+        args.offer.account = context.environment.named_account(args.offer.account.take())?;
+    }
+    let broker = &broker(&context.environment)?;
+    let ids = |first: &String, more: &[String]| [std::slice::from_ref(first), more].concat();
+    match &command {
+        M::Grant(args) => {
+            complete(call(broker, command.clone(), stop).await?, &broker.socket, args.mcp_config)
+        }
+        M::Rotate { mcp_config, .. } => {
+            complete(call(broker, command.clone(), stop).await?, &broker.socket, *mcp_config)
+        }
+        M::Approve { id, more, choice } if !more.is_empty() => {
+            let one = |id| M::Approve { id, more: Vec::new(), choice: choice.clone() };
+            several(ids(id, more), one, broker, stop).await
+        }
+        M::Deny { id, more, reason } if !more.is_empty() => {
+            let one = |id| M::Deny { id, more: Vec::new(), reason: reason.clone() };
+            several(ids(id, more), one, broker, stop).await
+        }
+        _ => call(broker, command, stop).await,
+    }
 }
 
-async fn grant(mut args: Box<GrantArgs>, context: &Context, stop: &Stop) -> Result<Reply> {
-    args.offer.account = context.environment.named_account(args.offer.account.take())?;
-    let server = args.mcp_config.then(|| sibling(args.offer.role.executable())).transpose()?;
-    let broker = broker(&context.environment)?;
-    let reply =
-        call(&broker, ManageCommand::Grant(args), stop).await?.with("socket", &broker.socket);
-    let Some(server) = server else { return Ok(reply) };
-    let Granted { grant, .. } = reply.parse()?;
-    let env = json!({HANDLE_VARIABLE: grant.handle, SOCKET_VARIABLE: broker.socket});
-    Ok(reply.with("mcp", json!({"command": server, "args": ["mcp"], "env": env})))
+pub(crate) async fn call(broker: &Broker, command: ManageCommand, stop: &Stop) -> Result<Reply> {
+    broker.call(&Call::Manage(command), Seconds::DEFAULT_TIMEOUT.duration(), &Discard, stop).await
 }
 
 /// Whichever broker gets to run reads the marker first. `grant` is missing for `--all`.

@@ -9,9 +9,8 @@ use gmail_roles_cli::output::{Envelope, is_closed_output, json_line, print, with
 use gmail_roles_core::grammar::usage;
 use gmail_roles_core::result::Reply;
 use gmail_roles_core::text::printable_block;
-use gmail_roles_core::{Environment, Failure, Form, Result};
+use gmail_roles_core::{Environment, Failure, Result};
 use gmail_roles_engine::Handlers;
-use serde::Deserialize;
 
 use crate::args::{Arguments, NAME, command_line};
 use crate::context::Context;
@@ -82,9 +81,7 @@ impl Console {
         }
         let text = || {
             // The next `approve` answers it, so the owner must have seen it.
-            let form =
-                failure.details.printed.get("google").and_then(|it| Form::deserialize(it).ok());
-            let form = form.as_ref().map(render::form).unwrap_or_default();
+            let form = render::form_in(&failure.details);
             format!("{NAME}: {}\n{form}", printable_block(&failure.message, "")).into_bytes()
         };
         // There is nowhere else to say that this failed.

@@ -53,15 +53,15 @@ pub(crate) fn review(context: &Context) -> Result<u8> {
             })?;
             let form = request.google.as_ref().zip(answer.as_deref());
             if let Some(choice) = form.and_then(|(form, answer)| typed_choice(form, answer).ok()) {
-                break Some(ManageCommand::Approve { id, choice: Some(choice) });
+                break Some(ManageCommand::Approve { id, more: Vec::new(), choice: Some(choice) });
             }
             match answer.map(|answer| answer.to_lowercase()).as_deref() {
                 Some("a" | "approve" | "y" | "yes") => {
-                    break Some(ManageCommand::Approve { id, choice: None });
+                    break Some(ManageCommand::Approve { id, more: Vec::new(), choice: None });
                 }
                 Some("d" | "deny" | "n" | "no") => {
                     let reason = input.ask("Why? (optional) ")?.filter(|reason| !reason.is_empty());
-                    break Some(ManageCommand::Deny { id, reason });
+                    break Some(ManageCommand::Deny { id, more: Vec::new(), reason });
                 }
                 Some("s" | "skip") => break None,
                 Some("q" | "quit") | None => return Ok(0),

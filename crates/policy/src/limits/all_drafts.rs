@@ -27,6 +27,10 @@ impl Limit for AllDrafts {
         self.0 = parent.0;
     }
 
+    fn lies_within(&self, other: &Self) -> bool {
+        self.0 <= other.0
+    }
+
     /// A draft that the grant does not see is in no plan.
     fn judge(&self, _: Effect<'_>, _: &Facts) -> Verdict {
         Ok(())

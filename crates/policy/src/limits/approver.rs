@@ -24,6 +24,10 @@ impl Limit for OwnerApproves {
         self.0 |= parent.0;
     }
 
+    fn lies_within(&self, other: &Self) -> bool {
+        self.0 >= other.0
+    }
+
     /// It decides who approves, not what is done.
     fn judge(&self, _: Effect<'_>, _: &Facts) -> Verdict {
         Ok(())

@@ -35,15 +35,21 @@ impl Limit for Commands {
 
     fn narrow(&mut self, parent: &Self, asked: &Asked<'_>, excesses: &mut Excesses) {
         if asked.args.commands.is_empty() {
-            self.0.retain(|word| parent.0.contains(word));
+            let in_role = |word: &&Word| word.action().is_some_and(|it| asked.role.permits(it));
+            let passes_on = |word: &&Word| asked.is_run || !word.deletes_for_good();
+            self.0 = parent.0.iter().filter(in_role).filter(passes_on).copied().collect();
         }
         for word in &self.0 {
-            if word.deletes_for_good() {
+            if word.deletes_for_good() && !asked.is_run {
                 excesses.wider(LimitKind::Command, format!("only the owner can grant `{word}`"));
             } else if !parent.0.contains(word) {
                 excesses.wider(LimitKind::Command, format!("it lacks `{word}`"));
             }
         }
+    }
+
+    fn lies_within(&self, other: &Self) -> bool {
+        self.0.is_subset(&other.0)
     }
 
     /// A session checks the word when it opens, before there is a plan.

@@ -20,13 +20,23 @@ impl Limit for Depth {
         Ok(Self(asked.args.depth.iter().min().map_or(0, |depth| MAX_DEPTH.min(*depth))))
     }
 
-    fn narrow(&mut self, parent: &Self, _: &Asked<'_>, excesses: &mut Excesses) {
-        if parent.0 == 0 {
+    fn narrow(&mut self, parent: &Self, asked: &Asked<'_>, excesses: &mut Excesses) {
+        if asked.is_run {
+            if asked.args.depth.is_empty() {
+                self.0 = parent.0;
+            } else if self.0 > parent.0 {
+                excesses.add("D2", LimitKind::Right, format!("its own depth is {}", parent.0));
+            }
+        } else if parent.0 == 0 {
             excesses.add("D3", LimitKind::Right, "it has no depth left to grant onward");
         } else if self.0 >= parent.0 {
             let what = format!("the child's depth can be {} at most", parent.0 - 1);
             excesses.add("D2", LimitKind::Right, what);
         }
+    }
+
+    fn lies_within(&self, other: &Self) -> bool {
+        self.0 <= other.0
     }
 
     /// Granting is no effect on the mailbox.

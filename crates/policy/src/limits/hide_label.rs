@@ -9,6 +9,7 @@ use serde_json::json;
 
 use crate::facts::Verdict;
 use crate::limit::{Description, Excesses, Limit, listed};
+use crate::visibility::hides_all_of;
 use crate::{Asked, Facts, Visibility};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -30,6 +31,10 @@ impl Limit for HideLabel {
     fn narrow(&mut self, parent: &Self, _: &Asked<'_>, _: &mut Excesses) {
         self.0.retain(|label| !parent.0.iter().any(|hidden| hidden.id == label.id));
         self.0.extend(parent.0.iter().cloned());
+    }
+
+    fn lies_within(&self, other: &Self) -> bool {
+        hides_all_of(&self.0, &other.0)
     }
 
     /// Hidden mail is in no plan, and `guarded_labels` keeps the label on it.

@@ -7,7 +7,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::facts::{Verdict, require};
-use crate::limit::{Description, Excesses, Limit, listed, narrow_list, resources};
+use crate::limit::{
+    Description, Excesses, Limit, list_lies_within, listed, narrow_list, resources,
+};
 use crate::{Asked, Fact, Facts, Visibility};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -26,6 +28,10 @@ impl Limit for Recipient {
         for pattern in narrow_list(&parent.0, &mut self.0, |held, it| held.covers(it.as_str())) {
             excesses.wider(LimitKind::Recipient, format!("it may not write to {pattern}"));
         }
+    }
+
+    fn lies_within(&self, other: &Self) -> bool {
+        list_lies_within(&self.0, &other.0, |held, it| held.covers(it.as_str()))
     }
 
     fn judge(&self, effect: Effect<'_>, facts: &Facts) -> Verdict {

@@ -24,6 +24,10 @@ impl Limit for ReplyOnly {
         self.0 |= parent.0;
     }
 
+    fn lies_within(&self, other: &Self) -> bool {
+        self.0 >= other.0
+    }
+
     fn judge(&self, effect: Effect<'_>, facts: &Facts) -> Verdict {
         // An undo gives a draft back the recipients that it had.
         if !self.0 || facts.undoing {

@@ -27,6 +27,10 @@ impl Limit for WidestRole {
         }
     }
 
+    fn lies_within(&self, other: &Self) -> bool {
+        self.0 <= other.0
+    }
+
     /// The command's word has been checked; this holds whatever plan came of it.
     fn judge(&self, effect: Effect<'_>, _: &Facts) -> Verdict {
         require(self.0.permits(effect.action()), LimitKind::Command, || {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::facts::Verdict;
-use crate::limit::{Description, Excesses, Limit, listed, resources};
+use crate::limit::{Description, Excesses, Limit, list_lies_within, listed, resources};
 use crate::{Asked, Facts, ShownLabel, Visibility};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -55,6 +55,10 @@ impl Limit for ShowLabel {
                 }
             }
         }
+    }
+
+    fn lies_within(&self, other: &Self) -> bool {
+        list_lies_within(&self.0, &other.0, ShownLabel::covers)
     }
 
     /// Mail out of view is in no plan, and `guarded_labels` keeps it out.

@@ -8,7 +8,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::facts::{Verdict, require};
-use crate::limit::{Description, Excesses, Limit, listed, narrow_list, resources};
+use crate::limit::{
+    Description, Excesses, Limit, list_lies_within, listed, narrow_list, resources,
+};
 use crate::{Asked, Facts, Visibility};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -68,6 +70,14 @@ impl Limit for WriteLabel {
             excesses.wider(LimitKind::Label, format!("it may not write the label '{pattern}'"));
         }
         self.from_owner = parent.from_owner;
+    }
+
+    fn lies_within(&self, other: &Self) -> bool {
+        // A label that the owner names can be added although another grant shows it.
+        self.from_owner <= other.from_owner
+            && list_lies_within(&self.patterns, &other.patterns, |held, it| {
+                held.covers(it.as_str())
+            })
     }
 
     fn judge(&self, effect: Effect<'_>, facts: &Facts) -> Verdict {

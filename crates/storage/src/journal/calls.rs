@@ -1,14 +1,15 @@
 //! The entry that every call under a grant gets before anything is done or returned.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::os::unix::fs::MetadataExt;
 use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
+use gmail_roles_core::grant::Cap;
 use gmail_roles_core::result::{Detail, Status};
-use gmail_roles_core::{Failure, Result, Word};
+use gmail_roles_core::{Failure, MessageId, Result, Word};
 
-use super::{Actor, Journal, Op, PATIENCE};
+use super::{Actor, Asker, Contact, Journal, Op, PATIENCE};
 use crate::StateFolder;
 
 /// Writes the entries of all a broker's calls through one connection. They survive the death of the
@@ -24,7 +25,8 @@ pub struct CallRecord<'a> {
     log: &'a CallLog,
     op: Op,
     inode: Option<u64>,
-    command: &'static str,
+    command: String,
+    detail: RefCell<Detail>,
     returned: Cell<usize>,
     /// Set once a write has made the entry its own.
     taken: Cell<bool>,
@@ -37,16 +39,28 @@ impl CallLog {
     }
 
     /// Enters a call as `started`.
-    pub fn begin(&self, actor: &Actor, command: &'static str) -> Result<CallRecord<'_>> {
-        let detail = unwritten(command, Detail::default());
+    pub fn begin(
+        &self,
+        actor: &Actor,
+        asker: Option<&Asker>,
+        command: &str,
+        about: Detail,
+    ) -> Result<CallRecord<'_>> {
+        // Undo must not take a command that could have written for one that did.
+        let detail = Detail { nothing_changed: command.parse().is_ok_and(Word::is_write), ..about };
         let (op, inode) = self.with_journal(|journal, inode| {
-            Ok((journal.record(actor, command, Status::Started, 0, &detail)?, inode))
+            journal.together(|| {
+                let op = journal.record(actor, command, Status::Started, 0, &detail)?;
+                asker.map_or(Ok(()), |asker| journal.set_asker(op, asker)).map(|()| (op, inode))
+            })
         })?;
+        let (command, detail) = (command.to_owned(), RefCell::new(detail));
         Ok(CallRecord {
             log: self,
             op,
             inode,
             command,
+            detail,
             returned: Cell::new(0),
             taken: Cell::new(false),
         })
@@ -60,7 +74,7 @@ impl CallLog {
         failure: Option<&Failure>,
         about: Detail,
     ) -> Result<()> {
-        let detail = Detail { reason: failure.map(|failure| failure.reason.clone()), ..about };
+        let detail = about.ending_in(failure);
         self.with_journal(|journal, _| {
             journal.record(actor, command, Status::of(failure), 0, &detail).map(drop)
         })
@@ -88,13 +102,37 @@ impl CallLog {
 }
 
 impl CallRecord<'_> {
-    /// Counts messages that the call has returned.
-    pub fn add_returned(&self, messages: usize) {
-        self.returned.set(self.returned.get() + messages);
+    /// What the entry says so far.
+    pub fn detail(&self) -> Detail {
+        self.detail.borrow().clone()
+    }
+
+    /// Changes what it will say.
+    pub fn describe(&self, change: impl FnOnce(&mut Detail)) {
+        change(&mut self.detail.borrow_mut());
+    }
+
+    /// Counts rows, bodies or files that the call returns.
+    pub fn count_returned(&self, items: usize) {
+        self.returned.set(self.returned.get() + items);
+    }
+
+    /// Writes down messages that the call is about to return. They must not leave if this fails.
+    pub fn add_returned(&self, ids: &[&MessageId], how: Contact) -> Result<()> {
+        if ids.is_empty() {
+            return Ok(());
+        }
+        if how == Contact::Read {
+            *self.detail.borrow_mut().spent.entry(Cap::Read).or_default() += ids.len() as u64;
+        }
+        self.write(|journal| {
+            journal.add_messages(self.op, ids, how)?;
+            journal.update(self.op, Status::Started, self.returned.get(), &self.detail.borrow())
+        })
     }
 
     /// Gives the entry to the write that this call is, so that it has one entry and not two. `None`
-    /// for another command's write, as an approval makes.
+    /// for another command's write.
     pub fn hand_to_write(
         &self,
         journal: &Journal,
@@ -114,20 +152,20 @@ impl CallRecord<'_> {
     }
 
     /// Records how the call ended. If this fails, the entry stays `started`.
-    pub fn finish(self, failure: Option<&Failure>, about: Detail) -> Result<()> {
+    pub fn finish(&self, failure: Option<&Failure>) -> Result<()> {
         if self.taken.get() {
             return Ok(());
         }
-        let reason = failure.map(|failure| failure.reason.clone());
-        let detail = unwritten(self.command, Detail { reason, ..about });
-        self.log.with_journal(|journal, inode| match inode == self.inode {
-            true => journal.update(self.op, Status::of(failure), self.returned.get(), &detail),
-            false => Err(Failure::internal("The journal was replaced during the call.")),
+        let detail = self.detail().ending_in(failure);
+        self.write(|journal| {
+            journal.update(self.op, Status::of(failure), self.returned.get(), &detail)
         })
     }
-}
 
-/// Undo must not take a command that could have written for one that did.
-fn unwritten(command: &str, detail: Detail) -> Detail {
-    Detail { nothing_changed: command.parse().is_ok_and(Word::is_write), ..detail }
+    fn write(&self, work: impl FnOnce(&Journal) -> Result<()>) -> Result<()> {
+        self.log.with_journal(|journal, inode| match inode == self.inode {
+            true => journal.together(|| work(journal)),
+            false => Err(Failure::internal("The journal was replaced during the call. Try again.")),
+        })
+    }
 }

@@ -7,10 +7,10 @@ use std::str::FromStr;
 use gmail_roles_core::result::{Detail, Status};
 use gmail_roles_core::{DraftId, Failure, Name, Result, Role};
 use jiff::Timestamp;
-use rusqlite::{ToSql, params};
+use rusqlite::params;
 
 use crate::database::{Json, Text};
-use crate::journal::{Journal, now};
+use crate::journal::{Contact, Journal, now};
 
 const ENTRIES_IN_A_BATCH: usize = 500;
 
@@ -57,32 +57,27 @@ pub struct GrantRef {
     pub lineage: String,
 }
 
+/// The grant that had asked for what was done on approval.
+#[derive(Clone, Debug)]
+pub struct Asker {
+    pub name: String,
+    pub lineage: String,
+}
+
 /// One operation.
 #[derive(Clone, Debug)]
 pub struct Entry {
     pub op: Op,
     pub time: Timestamp,
     pub actor: Actor,
+    /// The name of the [`Asker`].
+    pub asked_by: Option<String>,
     pub command: String,
     pub status: Status,
     /// Messages.
     pub count: usize,
     pub detail: Detail,
     pub undone: bool,
-}
-
-/// Which entries; every field that is set must hold.
-#[derive(Debug, Default)]
-pub struct Filter {
-    pub op: Option<Op>,
-    /// That grant and its descendants.
-    pub lineage: Option<String>,
-    /// Only the descendants of that grant.
-    pub below: Option<String>,
-    pub since: Option<Timestamp>,
-    pub command: Option<String>,
-    pub account: Option<Name>,
-    pub newest: Option<u32>,
 }
 
 impl Journal {
@@ -120,7 +115,18 @@ impl Journal {
 
     /// Records how an operation ended.
     pub fn finish(&self, op: Op, status: Status, count: usize, detail: &Detail) -> Result<()> {
-        self.afterwards(|_| self.update(op, status, count, detail))
+        let written = [&detail.id, &detail.replaced_id, &detail.original];
+        let written: Vec<_> =
+            written.into_iter().flatten().filter(|_| detail.is_of_mail()).collect();
+        self.afterwards(|_| {
+            self.update(op, status, count, detail)?;
+            self.add_messages(op, &written, Contact::Written)
+        })
+    }
+
+    pub(super) fn set_asker(&self, op: Op, Asker { name, lineage }: &Asker) -> Result<()> {
+        let sql = "UPDATE operations SET asker_name = ?, asker_lineage = ? WHERE op = ?";
+        self.database.execute(sql, params![name, lineage, op.0]).map(drop)
     }
 
     /// Makes the entry of a call the entry of its write, whose time undo goes by. False if the
@@ -132,10 +138,13 @@ impl Journal {
         count: usize,
         detail: &Detail,
     ) -> Result<bool> {
-        let sql = "UPDATE operations SET time = ?, count = ?, detail = ?
-                   WHERE op = ? AND grant_id = ? AND status = 'started'";
+        let sql = "UPDATE operations SET time = ?, role = ?, count = ?, detail = ?
+                   WHERE op = ? AND grant_id IS ? AND status = 'started'";
         let grant = actor.grant.as_ref().map(|grant| &grant.id);
-        Ok(self.database.execute(sql, params![now(), count, Json(detail), op.0, grant])? == 1)
+        Ok(self
+            .database
+            .execute(sql, params![now(), actor.role.name(), count, Json(detail), op.0, grant])?
+            == 1)
     }
 
     pub(super) fn update(
@@ -184,67 +193,16 @@ impl Journal {
         self.database.value("SELECT raw FROM replaced_drafts WHERE op = ?", [op.0])
     }
 
-    /// The lineage of the grant with this id, else of the latest with this name. It serves for
-    /// ended grants too, and without a broker.
-    pub fn lineage(&self, grant: &str) -> Result<Option<String>> {
-        let sql = "SELECT lineage, grant_name FROM operations
-                   WHERE instr('/' || lineage, '/' || ?1 || '/') OR grant_name = ?1
-                      OR substr(grant_name, 1, length(?1) + 1) = ?1 || '/'
-                   ORDER BY op DESC LIMIT 1";
-        let found = self.database.rows(sql, [grant], |row| row.get::<_, String>(0))?.pop();
-        Ok(found.map(|lineage| {
-            let ids: Vec<_> = lineage.split_inclusive('/').collect();
-            let by_id = ids.iter().position(|id| id.strip_suffix('/') == Some(grant));
-            let depth = by_id.unwrap_or_else(|| grant.matches('/').count());
-            ids.into_iter().take(depth + 1).collect()
-        }))
-    }
-
-    /// Oldest first. A journal can hold millions, so [`Self::entries`] gives them a few at a time.
-    pub fn ops(&self, filter: &Filter) -> Result<Vec<Op>> {
-        let (op, since) = (filter.op.map(|op| op.0), filter.since.map(Timestamp::as_millisecond));
-        let account = filter.account.as_ref().map(Name::as_str);
-        // A lineage holds nothing that sorts after '~'.
-        let end = |lineage: &Option<String>| lineage.as_ref().map(|start| format!("{start}~"));
-        let (lineage_end, below_end) = (end(&filter.lineage), end(&filter.below));
-        let conditions = [
-            given("op = ?", &op),
-            given("time >= ?", &since),
-            given("command = ?", &filter.command),
-            given("account = ?", &account),
-            given("lineage >= ?", &filter.lineage),
-            given("lineage < ?", &lineage_end),
-            given("lineage > ?", &filter.below),
-            given("lineage < ?", &below_end),
-        ];
-        let (tests, values): (Vec<_>, Vec<_>) = conditions.into_iter().flatten().unzip();
-        let sql = format!(
-            "SELECT op FROM operations WHERE {} ORDER BY op DESC LIMIT {}",
-            std::iter::once("true").chain(tests).collect::<Vec<_>>().join(" AND "),
-            filter.newest.map_or(-1, i64::from),
-        );
-        let mut ops = self.database.rows(&sql, &*values, |row| row.get(0).map(Op))?;
-        ops.reverse();
-        Ok(ops)
-    }
-
     /// Their entries, in batches.
     pub fn entries(&self, ops: &[Op]) -> impl Iterator<Item = Result<Vec<Entry>>> {
         let sql = "SELECT op, time, account, role, grant_id, grant_name, lineage, command, json_quote(status), count,
-                       detail, undone
+                       detail, undone, asker_name
                    FROM operations WHERE op IN (SELECT value FROM json_each(?)) ORDER BY op";
         ops.chunks(ENTRIES_IN_A_BATCH).map(|ops| {
             let numbers: Vec<_> = ops.iter().map(|op| op.0).collect();
             self.database.rows(sql, [Json(numbers)], entry)
         })
     }
-}
-
-fn given<'a, T: ToSql>(
-    test: &'static str,
-    value: &'a Option<T>,
-) -> Option<(&'static str, &'a dyn ToSql)> {
-    value.as_ref().map(|value| (test, value as &dyn ToSql))
 }
 
 fn entry(row: &rusqlite::Row<'_>) -> rusqlite::Result<Entry> {
@@ -260,6 +218,7 @@ fn entry(row: &rusqlite::Row<'_>) -> rusqlite::Result<Entry> {
             role: row.get::<_, Text<_>>(3)?.0,
             grant,
         },
+        asked_by: row.get(12)?,
         command: row.get(7)?,
         status: row.get::<_, Json<_>>(8)?.0,
         count: row.get(9)?,

@@ -2,24 +2,29 @@
 
 mod calls;
 mod changes;
+mod choosing;
 mod entries;
+mod forgetting;
 mod keys;
+mod messages;
 pub mod pause;
 
 use std::time::Duration;
 
 pub use calls::{CallLog, CallRecord};
 pub use changes::LabelChange;
-pub use entries::{Actor, Entry, Filter, GrantRef, Op};
+pub use choosing::{Filter, Grants, Tally};
+pub use entries::{Actor, Asker, Entry, GrantRef, Op};
 use gmail_roles_core::Result;
 pub use keys::{Claim, Key};
+pub use messages::Contact;
 
 use crate::StateFolder;
 use crate::database::{Database, Format};
 
 const FORMAT: Format = Format {
     name: "journal",
-    migrations: &[include_str!("schema-1.sql")],
+    migrations: &[include_str!("schema-1.sql"), include_str!("schema-2.sql")],
     remedy: "Restore it from a backup, or move it away to start an empty one.",
 };
 const PATIENCE: Duration = Duration::from_secs(8);

@@ -50,12 +50,11 @@ pub(crate) async fn changes(
         let arrived = look(&mut watch, args, view).await.map_err(stopped_at(before))?;
         if !arrived.is_empty() {
             let names = view.label_names().await?;
-            for Message { id, thread_id, label_ids, .. } in arrived {
+            let change = |Message { id, thread_id, label_ids, .. }| {
                 let labels = names.of(&label_ids);
-                output
-                    .item(Item::Change(Change { id, thread_id, kind: ChangeKind::Added, labels }))
-                    .await?;
-            }
+                Item::Change(Change { id, thread_id, kind: ChangeKind::Added, labels })
+            };
+            output.items(arrived.into_iter().map(change)).await?;
             break;
         }
     }

@@ -36,10 +36,7 @@ pub(crate) async fn senders(
     let leaders = tally.leaders(top);
     let is_counted = |it: &SenderRow| Some(tally.sampled()) == total || is_one_term(&it.email);
     let exact = view.route() == Route::Rest && leaders.iter().all(is_counted);
-    output.reserve(leaders.len())?;
-    for sender in leaders {
-        output.item(Item::Sender(sender)).await?;
-    }
+    output.items(leaders.into_iter().map(Item::Sender)).await?;
     let summary = SendersSummary {
         total,
         sampled: tally.sampled(),

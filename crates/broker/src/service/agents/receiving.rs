@@ -12,7 +12,7 @@ use crate::service::context::Context;
 use crate::service::{FollowUp, Service};
 
 fn check_talks(ledger: &Ledger, holder: &Grant) -> Result<()> {
-    if ledger.talks(&holder.id)? {
+    if ledger.talks(holder)? {
         return Ok(());
     }
     Err(holder.refusal(LimitKind::Right, "has no right to talk to other agents, and none has one to talk to it. `request` can ask for one message."))
@@ -24,8 +24,8 @@ pub(crate) async fn inbox(
     wait: Option<Seconds>,
 ) -> Result<CallResult> {
     let look = |ledger: &Ledger| {
-        check_talks(ledger, &ledger.live_grant(&holder.id)?)?;
-        let items = ledger.inbox(&holder.id)?.into_iter();
+        check_talks(ledger, &ledger.usable(holder)?)?;
+        let items = ledger.inbox(holder.identity())?.into_iter();
         let items = items
             .map(|item| Ok((ledger.entry(&item.sender)?.name, item)))
             .collect::<Result<Vec<_>>>()?;
@@ -71,7 +71,7 @@ fn no_such_item(id: &str) -> Failure {
 
 fn open_item(context: &Context<'_>, ledger: &Ledger, holder: &Grant, id: &str) -> Result<Item> {
     check_talks(ledger, holder)?;
-    let item = ledger.item_for(&holder.id, id)?.ok_or_else(|| no_such_item(id))?;
+    let item = ledger.item_for(holder.identity(), id)?.ok_or_else(|| no_such_item(id))?;
     context.about(Some(id), &ledger.entry(&item.sender)?.name);
     match item.kind {
         InboxKind::Notify | InboxKind::Answer => Err(Failure::usage(
@@ -116,8 +116,9 @@ pub(crate) fn close(
 
 /// The grant that `--task` runs under.
 pub(crate) fn task_grant(ledger: &Ledger, holder: &Grant, id: &str) -> Result<Grant> {
-    let item = ledger.item_for(&holder.id, id)?.ok_or_else(|| no_such_item(id))?;
-    let grant = ledger.live_grant(item.task_grant.as_ref().ok_or_else(|| no_such_item(id))?)?;
+    let item = ledger.item_for(holder.identity(), id)?.ok_or_else(|| no_such_item(id))?;
+    let grant = ledger.grant(item.task_grant.as_ref().ok_or_else(|| no_such_item(id))?)?;
+    grant.check_usable()?;
     if item.state != InboxState::Accepted {
         return Err(Failure::usage(format!("Accept the task first: `agent-accept {id}`.")));
     }

@@ -70,7 +70,7 @@ pub(crate) async fn approach(
     command: &TalkCommand,
 ) -> Result<Posted> {
     let reach = |ledger: &Ledger, right, name: &FullName| {
-        Ok(ledger.reached(&holder.id, right, name)?.or(ledger.reached(&acting.id, right, name)?))
+        Ok(ledger.reached(holder, right, name)?.or(ledger.reached(acting, right, name)?))
     };
     let authority = &Caller::holder(acting.clone());
     let dispatch = Dispatch { sender: holder, acting, authority, reach: &reach };
@@ -95,7 +95,7 @@ pub(crate) async fn deliver(
         task = Some(NewGrant::look_up(context, issuer, account, asked.role, &asked.limits).await?);
     }
     context.ledger.amend(|ledger| {
-        let sender = ledger.live_grant(&dispatch.sender.id)?;
+        let sender = ledger.usable(dispatch.sender)?;
         let receiver = receiver(ledger, dispatch, right, name)?;
         check_room(ledger, &sender, &receiver, kind)?;
         let id = new_id(if kind == InboxKind::Task { "task" } else { "msg" })?;
@@ -109,7 +109,7 @@ pub(crate) async fn deliver(
         ledger.post(&Item {
             id: id.clone(),
             kind,
-            sender: sender.id,
+            sender: sender.identity().to_owned(),
             receiver: receiver.id,
             state: if kind == InboxKind::Notify { InboxState::Told } else { InboxState::Open },
             seen: false,
@@ -125,9 +125,10 @@ pub(crate) async fn deliver(
 
 fn check_room(ledger: &Ledger, sender: &Grant, receiver: &Grant, kind: InboxKind) -> Result<()> {
     let waiting = ledger.backlog(&receiver.id)?;
-    let own = waiting.iter().filter(|from| **from == sender.lineage).count();
+    let own = waiting.iter().filter(|from| *from == sender.identity_lineage()).count();
     // The branch starts at the sender's first ancestor that is not also the receiver's.
-    let mut ancestors = sender.lineage.match_indices('/').map(|(end, _)| &sender.lineage[..=end]);
+    let lineage = sender.identity_lineage();
+    let mut ancestors = lineage.match_indices('/').map(|(end, _)| &lineage[..=end]);
     let from_branch = ancestors
         .find(|ancestor| !receiver.lineage.starts_with(ancestor))
         .map_or(0, |branch| waiting.iter().filter(|from| from.starts_with(branch)).count());
@@ -143,7 +144,7 @@ fn check_room(ledger: &Ledger, sender: &Grant, receiver: &Grant, kind: InboxKind
         return Err(Failure::too_many(own, message));
     }
     if kind != InboxKind::Notify
-        && let due @ MAX_ANSWERS_DUE.. = ledger.answers_due(&sender.id)?
+        && let due @ MAX_ANSWERS_DUE.. = ledger.answers_due(sender.identity())?
     {
         let message = format!("{due} answers are unread or to come. Take them with `agent-inbox`.");
         return Err(Failure::too_many(due, message));
@@ -159,9 +160,9 @@ fn receiver(
     name: &FullName,
 ) -> Result<Grant> {
     if let Some(receiver) = (dispatch.reach)(ledger, right, name)? {
-        let consenting = ledger.reached(&receiver.id, Right::AcceptTasks, &dispatch.sender.name)?;
+        let consenting = ledger.reached(&receiver, Right::AcceptTasks, &dispatch.sender.name)?;
         if right != Right::Delegate
-            || consenting.is_some_and(|giver| giver.id == dispatch.sender.id)
+            || consenting.is_some_and(|giver| giver.id == dispatch.sender.identity())
         {
             return Ok(receiver);
         }

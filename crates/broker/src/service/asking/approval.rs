@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use gmail_roles_core::result::{Decision, Outcome, Reply, envelope, error_object};
-use gmail_roles_core::{Failure, Form, LimitKind, Result, Word};
+use gmail_roles_core::{Failure, Form, LimitKind, Reason, Result, Word};
 use gmail_roles_engine::Purpose;
 use gmail_roles_policy::Grant;
 use serde::Serialize;
@@ -24,7 +24,8 @@ fn take_up(
     id: &str,
 ) -> Result<(Request, Grant)> {
     let request = find(ledger, id, |request| {
-        approver.is_above(&request.lineage) || approver.lineage() == request.asker_lineage
+        approver.is_above(&request.lineage)
+            || approver.as_parent().is_some_and(|holder| holder.identity() == request.asker)
     })?;
     let grant = ledger.grant(&request.grant)?;
     context.about(Some(id), &ledger.entry(&request.asker)?.name);
@@ -99,6 +100,13 @@ pub(crate) async fn approve(
 ) -> Result<Outcome<Decision>> {
     let (request, grant, work, choice) = context.ledger.amend(|ledger| {
         let (request, grant) = take_up(context, ledger, approver, id)?;
+        if grant.paused && matches!(approver, Caller::Holder(_)) {
+            let message = format!(
+                "The owner has paused '{}', so only the owner can approve {id} now.",
+                grant.name
+            );
+            return Err(Failure::new(Reason::Paused, message));
+        }
         // What no approver can be shown must not run.
         ledger.shown(id)?;
         let work = ledger

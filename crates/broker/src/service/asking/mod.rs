@@ -10,9 +10,10 @@ mod running;
 
 use gmail_roles_core::command::{ListCommand, MailCommand, Options, TalkCommand, UndoArgs};
 use gmail_roles_core::plan::Plan;
+use gmail_roles_core::result::Detail;
 use gmail_roles_core::text::printable;
 use gmail_roles_core::{Failure, Result};
-use gmail_roles_engine::Purpose;
+use gmail_roles_engine::{Purpose, attempt};
 use gmail_roles_google::mcp::StoppedCall;
 use serde::{Deserialize, Serialize};
 
@@ -45,6 +46,15 @@ enum Work {
 }
 
 impl Work {
+    /// What the journal says of it before it has done anything.
+    fn attempt(&self) -> Detail {
+        match self {
+            Self::Read(command) => attempt(&MailCommand::List((**command).clone())),
+            Self::Call(command, options) => Detail { dry_run: options.dry_run, ..attempt(command) },
+            _ => Detail::default(),
+        }
+    }
+
     fn purpose(&self, approving: &Approving<'_>) -> Result<Purpose> {
         match self {
             Self::Undo(_) => Ok(Purpose::Undo),

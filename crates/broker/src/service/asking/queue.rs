@@ -60,7 +60,7 @@ fn describe(request: Request, ledger: &Ledger) -> Result<PendingRequest<SealedPr
         plan: ledger.shown(&request.id)?.ok_or_else(lost)?,
         google: if request.owner_only { ledger.form_of(&request.id)? } else { None },
         from: ledger.name_of(&request.asker)?,
-        under: (request.grant != request.asker).then_some(grant.name),
+        under: (grant.identity() != request.asker).then_some(grant.name),
         account: grant.account,
         time: whole_seconds(request.made_at),
         expires_at: whole_seconds(request.expires_at()),

@@ -6,7 +6,6 @@ use gmail_roles_core::result::{RequestStatus, Requested};
 use gmail_roles_core::{Failure, Reason, Result, Seconds};
 use gmail_roles_policy::Grant;
 use gmail_roles_storage::{digest, random_hex};
-use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::find;
@@ -61,29 +60,20 @@ pub(crate) async fn request(
         }
     };
     let (work, shown) = context.stop.unless_requested(planning).await?;
-    let request = Request {
-        id: key.as_ref().map_or_else(|| new_id("req"), Key::new_id)?,
-        grant: grant.id.clone(),
-        asker: agent.holder.id.clone(),
-        lineage: grant.lineage.clone(),
-        asker_lineage: agent.holder.lineage.clone(),
-        owner_only: word.deletes_for_good()
-            || grant.policy.owner_approves()
-            || agent.holder.policy.owner_approves(),
-        made_at: Timestamp::now(),
-        state: RequestState::Pending,
-        command: word.to_string(),
-        reason,
-        result: Value::Null,
-    };
-    context.ledger.amend(|ledger| {
-        ledger.live_grant(&grant.id)?;
-        if let Some(replay) = admit(ledger)? {
-            return Ok(replay);
+    let id = key.as_ref().map_or_else(|| new_id("req"), Key::new_id)?;
+    let mut request = Request { reason, ..agent.request(id, word.name()) };
+    request.owner_only |= word.deletes_for_good();
+    let replay = context.ledger.amend(|ledger| {
+        ledger.usable(grant)?;
+        match admit(ledger)? {
+            None => ledger.add_request(&request, &shown, &work).map(|()| None),
+            replay => Ok(replay),
         }
-        ledger.add_request(&request, &shown, &work)?;
-        Ok(receipt(context, &request))
-    })
+    })?;
+    Ok(replay.unwrap_or_else(|| {
+        context.service.announce(&request);
+        receipt(context, &request)
+    }))
 }
 
 fn receipt(context: &Context<'_>, request: &Request) -> Requested {
@@ -101,7 +91,7 @@ struct Key {
 impl Key {
     fn new(Agent { holder, acting }: &Agent, key: &str, command: &Command) -> Self {
         let short = |value: Value| format!("{:.12}", digest(value.to_string().as_bytes()));
-        let of_key = format!("req-{}", short(json!([holder.id, acting.id, key])));
+        let of_key = format!("req-{}", short(json!([holder.identity(), acting.identity(), key])));
         Self { of_command: format!("{of_key}{}", short(json!(command))), of_key }
     }
 
@@ -125,10 +115,11 @@ impl Key {
 pub(super) fn check_room(ledger: &Ledger, agent: &Agent) -> Result<()> {
     let open: Vec<_> =
         ledger.requests_in(RequestState::Pending, "")?.into_iter().flatten().collect();
-    let top = |levels| agent.acting.lineage.split_inclusive('/').take(levels).collect::<String>();
+    let top =
+        |levels| agent.acting.authority().1.split_inclusive('/').take(levels).collect::<String>();
     let (tree, branch) = (top(1), top(2));
     let below = |top: &str| open.iter().filter(|request| request.lineage.starts_with(top)).count();
-    let own = open.iter().filter(|request| request.asker == agent.holder.id).count();
+    let own = open.iter().filter(|request| request.asker == agent.holder.identity()).count();
     if own < MAX_OPEN_FOR_ONE_AGENT
         && (branch == tree || below(&branch) < MAX_OPEN_IN_A_BRANCH)
         && below(&tree) < MAX_OPEN_IN_A_TREE
@@ -151,8 +142,8 @@ pub(crate) async fn status(
     wait: Option<Seconds>,
 ) -> Result<RequestStatus> {
     let look = |ledger: &Ledger| {
-        ledger.live_grant(&holder.id)?;
-        let request = find(ledger, id, |request| request.asker == holder.id)?;
+        let holder = ledger.usable(holder)?;
+        let request = find(ledger, id, |request| is_for(&holder, request, ledger))?;
         let is_settled = !matches!(request.state, RequestState::Pending | RequestState::Running);
         Ok((request, is_settled))
     };
@@ -164,4 +155,15 @@ pub(crate) async fn status(
         state: state.name().to_owned(),
         result: Some(result).filter(|result| !result.is_null()),
     })
+}
+
+/// A result can hold mail, so a run with limits of its own gets none from a wider view of its grant.
+fn is_for(holder: &Grant, request: &Request, ledger: &Ledger) -> bool {
+    let is_in_view = |grant: Grant| {
+        grant.identity() != holder.identity()
+            || grant.policy.visibility().lies_within(&holder.policy.visibility())
+    };
+    request.asker == holder.identity()
+        && (holder.authority().0 == holder.identity()
+            || ledger.grant(&request.grant).is_ok_and(is_in_view))
 }

@@ -200,7 +200,7 @@ impl Approving<'_> {
         }
         let reach = |ledger: &Ledger, right, name: &FullName| match approver {
             Caller::Holder(holder) if !holder.name.covers(name) => {
-                ledger.reached(&holder.id, right, name)
+                ledger.reached(holder, right, name)
             }
             Caller::Holder(_) | Caller::Owner => {
                 ledger.by_name(name.as_str())?.map(|found| ledger.grant(&found.id)).transpose()

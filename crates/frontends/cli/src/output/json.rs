@@ -41,9 +41,14 @@ pub fn json_line(value: &impl Serialize) -> Vec<u8> {
     line
 }
 
+/// RFC 3339, with the offset of the user's time zone.
+pub fn in_users_zone(time: Timestamp) -> String {
+    static ZONE: LazyLock<TimeZone> = LazyLock::new(TimeZone::system);
+    time.display_with_offset(ZONE.to_offset(time)).to_string()
+}
+
 /// Puts each `date`, and an invitation's times, into the user's time zone, which a broker does not know.
 pub fn localise(value: &mut Value) {
-    static ZONE: LazyLock<TimeZone> = LazyLock::new(TimeZone::system);
     match value {
         Value::Array(values) => values.iter_mut().for_each(localise),
         Value::Object(fields) => {
@@ -53,9 +58,7 @@ pub fn localise(value: &mut Value) {
                     .filter(|_| matches!(name.as_str(), "date" | "start" | "end"))
                     .and_then(|text| text.parse::<Timestamp>().ok())
                 {
-                    Some(time) => {
-                        *field = time.display_with_offset(ZONE.to_offset(time)).to_string().into()
-                    }
+                    Some(time) => *field = in_users_zone(time).into(),
                     None => localise(field),
                 }
             }

@@ -9,7 +9,7 @@ use std::io::{ErrorKind, Write};
 
 pub use envelope::Envelope;
 use gmail_roles_core::{Failure, Reason, Result};
-pub use json::{json_line, localise};
+pub use json::{in_users_zone, json_line, localise};
 pub(crate) use printer::{Fields, Printer};
 use serde_json::Value;
 

@@ -67,7 +67,7 @@ impl RoleTools {
         };
         let remedied =
             |failure| self.executable.with_remedy(failure, word, &arguments, Surface::Tool);
-        self.executable.admit(word).and(listed).map_err(remedied)?;
+        self.executable.admit(word, &arguments).and(listed).map_err(remedied)?;
         let Parsed::Invocation(invocation) = parse(command_line, word, &arguments)? else {
             return Err(no_tool(word.name()));
         };

@@ -8,6 +8,7 @@ use gmail_roles_storage::StateFolder;
 use serde_json::{Value, json};
 
 use crate::accounts::args::AccountsArgs;
+use crate::accounts::choices;
 use crate::accounts::report::{Report, shown};
 use crate::accounts::route::Routes;
 
@@ -23,6 +24,18 @@ pub(crate) fn run(
         lines.push(none_logged_in(state, environment, args.account));
     }
     Ok(Report::new([("accounts", rows.into())], &lines))
+}
+
+/// The accounts for `status`. Adds what needs the owner's attention to `warnings`.
+pub(crate) fn overview(
+    state: &StateFolder,
+    environment: &Environment,
+    warnings: &mut Vec<String>,
+) -> Result<Report> {
+    for account in names(state, environment, None)? {
+        warnings.extend(choices::warnings(state, &account, environment));
+    }
+    run(AccountsArgs { account: None }, state, environment)
 }
 
 pub(crate) fn none_logged_in(

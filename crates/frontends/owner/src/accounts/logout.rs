@@ -9,6 +9,7 @@ use gmail_roles_storage::StateFolder;
 use serde_json::json;
 
 use crate::accounts::args::LogoutArgs;
+use crate::accounts::list::filled_slots;
 use crate::accounts::report::{Report, shown};
 
 pub(crate) fn run(
@@ -38,7 +39,19 @@ pub(crate) fn run(
                 .to_owned(),
         );
     }
-    Ok(Report::new([("account", json!(account)), ("logged_out", json!(logged_out))], &lines))
+    let mut warnings = Vec::new();
+    if !logged_out.is_empty() && filled_slots(state, environment, &account).is_empty() {
+        warnings.push(format!(
+            "The journal and the ledger still hold the account's subjects and addresses. `gmail-roles forget --account {account}` erases them."
+        ));
+    }
+    lines.extend(warnings.clone());
+    let fields = [
+        ("account", json!(account)),
+        ("logged_out", json!(logged_out)),
+        ("warnings", json!(warnings)),
+    ];
+    Ok(Report::new(fields, &lines))
 }
 
 /// Whether there was a file.

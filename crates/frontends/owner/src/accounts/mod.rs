@@ -32,6 +32,7 @@ use std::io::{IsTerminal, stderr, stdin};
 pub use args::AccountCommand;
 use gmail_roles_core::{Environment, Result};
 use gmail_roles_storage::StateFolder;
+pub(crate) use list::overview;
 pub use report::Report;
 
 use crate::context::Context;

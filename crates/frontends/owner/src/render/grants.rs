@@ -1,12 +1,15 @@
 //! Grants as text.
 
-use gmail_roles_core::grant::Amount;
-use gmail_roles_core::result::{GrantInfo, GrantTree, Granted, Handle, Revoked};
+use gmail_roles_core::grant::{Amount, NEVER};
+use gmail_roles_core::result::{
+    BudgetInfo, GrantInfo, GrantTree, Granted, Handle, McpServers, Revoked,
+};
 use gmail_roles_core::text::printable;
+use gmail_roles_core::whole_seconds;
 use gmail_roles_core::wire::{HANDLE_VARIABLE, SOCKET_VARIABLE};
 use serde::Deserialize;
 
-use super::notes;
+use super::{local_time, notes};
 
 /// The result of `grant`, with what the command line adds to the broker's answer.
 #[derive(Deserialize)]
@@ -14,16 +17,20 @@ pub(super) struct Handover {
     #[serde(flatten)]
     granted: Granted,
     socket: String,
-    mcp: Option<serde_json::Value>,
+    #[serde(flatten)]
+    servers: McpServers,
 }
 
 fn describe(grant: &GrantInfo, margin: &str) -> String {
     let GrantInfo { name, id, role, account, expires_at, .. } = grant;
-    let caps = grant.caps.iter().filter_map(|(cap, left)| match grant.caps_granted.get(cap)? {
-        Amount::Limited(0) => None,
-        Amount::Limited(granted) => Some(format!("{} {left} of {granted}", cap.name())),
-        Amount::Unlimited => Some(format!("{} unlimited", cap.name())),
+    let limited = grant.budgets.iter().filter(|budget| budget.limit > 0).map(|budget| {
+        let BudgetInfo { cap, limit, per, left, of } = budget;
+        let per = per.map(|per| format!("/{}", per.name())).unwrap_or_default();
+        let shared = of.as_ref().map(|of| format!(" ({of}'s)")).unwrap_or_default();
+        format!("{} {left} of {limit}{per}{shared}", cap.name())
     });
+    let unlimited = grant.caps.iter().filter(|(_, left)| **left == Amount::Unlimited);
+    let caps = limited.chain(unlimited.map(|(cap, _)| format!("{} unlimited", cap.name())));
     let details = [
         ("commands", grant.commands.join(", ")),
         ("left", caps.collect::<Vec<_>>().join(", ")),
@@ -32,23 +39,38 @@ fn describe(grant: &GrantInfo, margin: &str) -> String {
     let details = details.iter().filter(|(_, text)| !text.is_empty());
     let details: String =
         details.map(|(title, text)| format!("{margin}  {title}: {}\n", printable(text))).collect();
-    format!("{margin}{name} ({id}): {role} on {account}, until {expires_at}\n{details}")
+    let end = if *expires_at == whole_seconds(NEVER) {
+        "revoked".to_owned()
+    } else {
+        local_time(expires_at)
+    };
+    let paused = if grant.paused { ", paused" } else { "" };
+    format!("{margin}{name} ({id}): {role} on {account}, until {end}{paused}\n{details}")
 }
 
 pub(super) fn granted(
-    Handover { granted: Granted { grant, warnings }, socket, mcp }: Handover,
+    Handover { granted: Granted { grant, warnings }, socket, servers }: Handover,
 ) -> String {
-    let socket = shlex::try_quote(&socket).unwrap_or_default();
-    let handover = match (mcp, &grant.handle) {
+    let handover = handover(grant.handle.as_ref(), &servers, &socket);
+    format!("{}{}\n{handover}", describe(&grant, ""), notes(&warnings))
+}
+
+pub(super) fn handover(handle: Option<&Handle>, servers: &McpServers, socket: &str) -> String {
+    let socket = shlex::try_quote(socket).unwrap_or_default();
+    let manager = servers
+        .manager_mcp
+        .iter()
+        .map(|server| format!("And its server for granting onward so:\n{server:#}\n"));
+    match (&servers.mcp, handle) {
         (Some(server), _) => format!(
-            "Configure its MCP server so; the handle is a secret, shown only now:\n{server:#}\n"
+            "Configure its MCP server so; the handle is a secret, shown only now:\n{server:#}\n{}",
+            manager.collect::<String>()
         ),
         (None, Some(Handle(handle))) => format!(
             "Put these in its environment; the handle is a secret, shown only now:\n  {HANDLE_VARIABLE}={handle}\n  {SOCKET_VARIABLE}={socket}\n"
         ),
         (None, None) => String::new(),
-    };
-    format!("{}{}\n{handover}", describe(&grant, ""), notes(&warnings))
+    }
 }
 
 pub(super) fn tree(GrantTree { grants, warnings }: GrantTree) -> String {

@@ -6,31 +6,40 @@ use gmail_roles_core::result::{LogEntry, NotUndone, Reply, Skipped, UndoReport};
 use gmail_roles_core::text::printable;
 use serde_json::{Map, Value, json};
 
-use super::notes;
+use super::{local_time, notes};
 
 const MAX_LISTED: usize = 20;
 
 /// One that was asked for by its id comes with its messages, and is shown in full.
 pub(crate) fn log_entry(entry: Value) -> Result<String> {
     let fields = if let Value::Object(fields) = entry { fields } else { Map::new() };
-    let entry: LogEntry = Reply { fields, shortfall: None }.parse()?;
-    Ok(match entry.ids {
-        Some(_) => lines(&Reply::of(LogEntry { ids: None, ..entry }).fields),
-        None => log_line(&entry),
-    })
+    let mut entry: LogEntry = Reply { fields, shortfall: None }.parse()?;
+    entry.time = local_time(&entry.time);
+    if entry.ids.is_none() {
+        return Ok(log_line(&entry));
+    }
+    // Each change names its message.
+    entry.ids.take_if(|_| entry.changes.as_ref().is_some_and(|changes| !changes.is_empty()));
+    Ok(lines(&Reply::of(entry).fields))
 }
 
 fn log_line(
-    LogEntry { op, time, role, grant, command, status, count, detail, .. }: &LogEntry,
+    LogEntry { op, time, role, grant, asked_by, command, status, count, detail, .. }: &LogEntry,
 ) -> String {
-    let who = grant.clone().unwrap_or_else(|| role.to_string());
+    let who = asked_by.clone().or_else(|| grant.clone()).unwrap_or_else(|| role.to_string());
     let marked = [
+        ("", json!(detail.dry_run.then_some("dry run").as_slice())),
         ("+", json!(detail.add_labels)),
         ("-", json!(detail.remove_labels)),
         ("to ", json!(detail.to)),
+        ("cc ", json!(detail.cc)),
+        ("bcc ", json!(detail.bcc)),
         ("", json!(detail.new_name.as_slice())),
         ("", json!(detail.peer.as_slice())),
+        ("approved by ", json!(detail.approved_by.as_slice())),
         ("", json!(detail.reason.as_slice())),
+        ("limit ", json!(detail.limit.as_slice())),
+        ("query ", json!(detail.query.as_ref().map(|query| format!("'{query:.80}'")).as_slice())),
     ];
     let marked =
         marked.iter().map(|(mark, list)| (mark, inline(list))).filter(|(_, text)| !text.is_empty());

@@ -3,9 +3,11 @@
 mod grants;
 mod journal;
 mod margin;
+mod oversight;
 mod plan;
 mod requests;
 
+use gmail_roles_cli::output::in_users_zone;
 use gmail_roles_core::Result;
 use gmail_roles_core::command::ManageCommand;
 use gmail_roles_core::result::Reply;
@@ -13,11 +15,14 @@ use gmail_roles_core::text::printable;
 use serde_json::json;
 
 pub(crate) use self::journal::log_entry;
-pub(crate) use self::requests::{decision, form, in_local_time, request};
+pub(crate) use self::oversight::{applied, forgotten, paused, status};
+pub(crate) use self::requests::{decision, form, form_in, in_local_time, request};
 
 pub(crate) fn of(command: &ManageCommand) -> fn(&Reply) -> Result<String> {
     match command {
-        ManageCommand::Grant(_) => |reply| reply.parse().map(grants::granted),
+        ManageCommand::Grant(_) | ManageCommand::Rotate { .. } => {
+            |reply| reply.parse().map(grants::granted)
+        }
         ManageCommand::Grants => |reply| reply.parse().map(grants::tree),
         ManageCommand::Revoke { .. } => |reply| reply.parse().map(grants::revoked),
         ManageCommand::Graph { .. } => |graph| Ok(format!("{:#}\n", json!(graph.fields))),
@@ -25,8 +30,16 @@ pub(crate) fn of(command: &ManageCommand) -> fn(&Reply) -> Result<String> {
         ManageCommand::Log(_) => |_| Ok(String::new()),
         ManageCommand::Undo(_) => |reply| reply.parse().map(journal::undo),
         ManageCommand::Requests { .. } => |reply| in_local_time(reply).map(requests::queue),
-        ManageCommand::Approve { .. } | ManageCommand::Deny { .. } => decision,
+        ManageCommand::Approve { more, .. } | ManageCommand::Deny { more, .. } => match more[..] {
+            [] => decision,
+            _ => |reply| reply.parse().map(requests::decisions),
+        },
     }
+}
+
+/// An RFC 3339 time in the user's zone.
+fn local_time(time: &str) -> String {
+    time.parse().map_or_else(|_| printable(time), in_users_zone)
 }
 
 /// A line for each warning.

@@ -166,7 +166,7 @@ impl<'a> PlanText<'a> {
             let title = name.replace('_', " ");
             match name.as_str() {
                 "commands" => self.add(&title, [inline(value)]),
-                "cap" => self.add(&title, entries.map(|cap| inline(cap).replace(", ", "="))),
+                "cap" => self.add(&title, &limits.cap),
                 "expires" => self.add(&title, entries.map(|time| format!("after {time} seconds"))),
                 _ => self.add(
                     &title,

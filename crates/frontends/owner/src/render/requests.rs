@@ -3,8 +3,11 @@
 
 use gmail_roles_cli::output::localise;
 use gmail_roles_cli::output::text::summary;
-use gmail_roles_core::result::{Decision, PendingRequest, PendingRequests, Reply};
-use gmail_roles_core::{Form, Result};
+use gmail_roles_core::result::{
+    Decision, Decisions, PendingRequest, PendingRequests, Reply, Undecided,
+};
+use gmail_roles_core::{Details, Form, Result};
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::margin::{block, line};
@@ -56,7 +59,24 @@ pub(crate) fn form(Form { message, question, choices, choice_names }: &Form) -> 
 }
 
 pub(crate) fn decision(reply: &Reply) -> Result<String> {
-    let Decision { request, state, result, .. } = reply.parse()?;
+    reply.parse().map(decided)
+}
+
+fn decided(Decision { request, state, result, .. }: Decision) -> String {
     let result = result.as_ref().and_then(Value::as_object).map(summary).unwrap_or_default();
-    Ok(format!("Request {request} is {state}.\n{}", block(&result)))
+    format!("Request {request} is {state}.\n{}", block(&result))
+}
+
+pub(super) fn decisions(Decisions { decisions, exceptions }: Decisions) -> String {
+    // The next `approve` answers a new form, so the owner must have seen it.
+    let undecided = |Undecided { id, message, details, .. }| {
+        line(&format!("{id}: {message}")) + &form_in(&details)
+    };
+    decisions.into_iter().map(decided).chain(exceptions.into_iter().map(undecided)).collect()
+}
+
+/// The form that a failure brings, if any.
+pub(crate) fn form_in(details: &Details) -> String {
+    let found = details.printed.get("google").and_then(|it| Form::deserialize(it).ok());
+    found.as_ref().map(form).unwrap_or_default()
 }

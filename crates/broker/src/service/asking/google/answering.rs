@@ -3,10 +3,12 @@
 
 use std::cell::Cell;
 
-use gmail_roles_core::result::Reply;
+use gmail_roles_core::result::{Detail, Reply};
 use gmail_roles_core::{Failure, Form, LimitKind, Reason, Result};
 use gmail_roles_engine::{HeldUp, KeyUse, SealedProposal, Session};
 use gmail_roles_google::mcp::{KeptReplies, Question};
+use gmail_roles_storage::OrLog;
+use gmail_roles_storage::journal::Asker;
 
 use super::seen::new_form;
 use super::{Waiting, Work, shown};
@@ -14,6 +16,7 @@ use crate::ledger::RequestState;
 use crate::service::Caller;
 use crate::service::asking::approval::result_of;
 use crate::service::asking::running::{Approving, Ran};
+use crate::service::context::Context;
 
 /// A request's work, and how far earlier runs have brought it.
 struct Job {
@@ -29,7 +32,7 @@ type Done = (Option<String>, Reply);
 
 impl Approving<'_> {
     pub(in crate::service::asking) async fn run_approved(&self, work: Work) -> Result<Done> {
-        self.run(Job { work, key: None, done: 0, answered: None }, self.approver).await
+        self.on_record(Job { work, key: None, done: 0, answered: None }, self.approver).await
     }
 
     /// The owner gives only the choice. The work stays under the limits that had allowed it.
@@ -41,18 +44,47 @@ impl Approving<'_> {
         let Waiting { question, kept, work, key, payer, done } = waiting;
         let payer = match payer.map(|id| self.context.ledger.with(|ledger| ledger.grant(&id))) {
             None => Caller::Owner,
-            Some(Ok(grant)) if grant.check_live().is_ok() => Caller::holder(grant),
+            Some(Ok(grant)) if grant.check_live().is_ok() => match grant.check_usable() {
+                Ok(()) => Caller::holder(grant),
+                Err(paused) => return self.settle(Ran::failed(RequestState::Pending, paused)),
+            },
             Some(Ok(_)) => {
                 return self.settle(self.gone_stale("the grant that allowed it has ended"));
             }
             Some(Err(failure)) => return self.settle(Ran::failed(RequestState::Pending, failure)),
         };
-        let (request, grant) = (self.request.clone(), self.grant.clone());
-        let held_in = Cell::new(self.held_in.get());
-        let paying = Approving { context: self.context, approver: &payer, request, grant, held_in };
-        paying
-            .run(Job { work, key, done, answered: Some((question, choice, kept)) }, self.approver)
-            .await
+        let job = Job { work, key, done, answered: Some((question, choice, kept)) };
+        self.on_record(job, &payer).await
+    }
+
+    /// The work gets an entry of its own in the journal, under its command's name, which stands in
+    /// the asker's log too. It runs on the limits and budget of `payer`.
+    async fn on_record(&self, job: Job, payer: &Caller) -> Result<Done> {
+        let (Self { context, request, grant, .. }, service) = (self, self.context.service);
+        let approved_by = self.approver.as_parent().map_or("owner", |holder| holder.name.as_str());
+        let about = Detail {
+            request: Some(request.id.clone()),
+            approved_by: Some(approved_by.to_owned()),
+            ..job.work.attempt()
+        };
+        let asker =
+            Asker { name: grant.name.to_string(), lineage: grant.identity_lineage().to_owned() };
+        let actor = service.actor_of(payer, &grant.account);
+        let record = match service.call_log.begin(&actor, Some(&asker), &request.command, about) {
+            Ok(record) => record,
+            Err(failure) => return self.settle(Ran::failed(RequestState::Pending, failure)),
+        };
+        let paying = Approving {
+            context: &Context { record: Some(&record), ..**context },
+            approver: payer,
+            request: request.clone(),
+            grant: grant.clone(),
+            held_in: Cell::new(self.held_in.get()),
+        };
+        let outcome = Box::pin(paying.run(job, self.approver)).await;
+        let failure = outcome.as_ref().map_or_else(Some, |(_, reply)| reply.shortfall.as_ref());
+        record.finish(failure).or_log("record how the approved work ended");
+        outcome
     }
 
     /// `caller` is the one who is told what came of it.
@@ -133,7 +165,7 @@ impl Approving<'_> {
         let (Job { work, key, done, .. }, request) = (job, &self.request);
         let payer = match self.approver {
             Caller::Owner => None,
-            Caller::Holder(grant) => Some(grant.id.clone()),
+            Caller::Holder(grant) => Some(grant.authority().0.to_owned()),
         };
         let waiting = Waiting { question, kept, work, key, payer, done: ran.done.max(done) };
         let so_far = ran

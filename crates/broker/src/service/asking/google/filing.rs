@@ -5,7 +5,6 @@ use gmail_roles_core::result::Proposal;
 use gmail_roles_core::{Failure, Result};
 use gmail_roles_engine::SealedProposal;
 use gmail_roles_storage::{OrLog, digest, random_hex};
-use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -30,7 +29,7 @@ pub(super) struct Filing<'a> {
 impl<'a> Filing<'a> {
     /// `call` is an array of all that tells this call from the agent's others.
     pub(super) fn of(context: &'a Context<'a>, agent: &'a Agent, call: &Value) -> Self {
-        let grants = [json!(agent.holder.id), json!(agent.acting.id)];
+        let grants = [json!(agent.holder.identity()), json!(agent.acting.identity())];
         let call: Value =
             grants.iter().chain(call.as_array().into_iter().flatten()).cloned().collect();
         Self { context, agent, prefix: format!("req-{:.16}", digest(call.to_string().as_bytes())) }
@@ -79,31 +78,24 @@ impl<'a> Filing<'a> {
     }
 
     fn add_request(&self, proposal: &SealedProposal, waiting: Waiting) -> Result<String> {
-        let Agent { holder, acting } = self.agent;
         let reason =
             if matches!(waiting.work, Work::LookUp(_)) { REASON_OF_LOOK_UP } else { REASON };
-        let request = Request {
-            id: format!("{}{}", self.prefix, random_hex(RANDOM_BYTES_OF_ID)?),
-            grant: acting.id.clone(),
-            asker: holder.id.clone(),
-            lineage: acting.lineage.clone(),
-            asker_lineage: holder.lineage.clone(),
-            owner_only: true,
-            made_at: Timestamp::now(),
-            state: RequestState::Pending,
-            command: self.context.command.to_owned(),
-            reason: reason.to_owned(),
-            result: Value::Null,
-        };
-        self.context.ledger.amend(|ledger| {
-            ledger.live_grant(&acting.id)?;
-            if let Some(id) = self.twin_in(ledger)? {
-                return Ok(id);
+        let id = format!("{}{}", self.prefix, random_hex(RANDOM_BYTES_OF_ID)?);
+        let request = self.agent.request(id, self.context.command);
+        let request = Request { owner_only: true, reason: reason.to_owned(), ..request };
+        let twin = self.context.ledger.amend(|ledger| {
+            ledger.usable(&self.agent.acting)?;
+            let twin = self.twin_in(ledger)?;
+            if twin.is_none() {
+                check_room(ledger, self.agent)?;
+                ledger.add_request(&request, proposal, &Work::Google(Box::new(waiting)))?;
             }
-            check_room(ledger, self.agent)?;
-            ledger.add_request(&request, proposal, &Work::Google(Box::new(waiting)))?;
-            Ok(request.id)
-        })
+            Ok(twin)
+        })?;
+        Ok(twin.unwrap_or_else(|| {
+            self.context.service.announce(&request);
+            request.id
+        }))
     }
 }
 

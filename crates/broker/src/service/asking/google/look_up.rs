@@ -91,7 +91,7 @@ impl<'a> LookUp<'a> {
             }
             return outcome;
         };
-        let (work, payer) = (Work::LookUp(call), Some(agent.acting.id.clone()));
+        let (work, payer) = (Work::LookUp(call), Some(agent.acting.authority().0.to_owned()));
         let waiting = Waiting { question, kept, work, key: None, payer, done: 0 };
         let tell = |id: &str, failure| to_be_repeated(id, failure, &options);
         map_failure(outcome, filing.file(&filing.as_typed(&options), waiting, tell))

@@ -62,6 +62,7 @@ pub(crate) async fn run_mail(
         }
     };
     let done = outcome.as_ref().map_or(0, |it| it.result.done.messages_changed());
-    let waiting = Waiting { question, kept, work, key, payer: Some(grant.id.clone()), done };
+    let waiting =
+        Waiting { question, kept, work, key, payer: Some(grant.authority().0.to_owned()), done };
     map_failure(outcome, filing.file(&proposal, waiting, waiting_as))
 }

@@ -44,7 +44,14 @@ pub(crate) async fn undo(
     };
     let done = outcome.as_ref().map_or(0, |it| it.result.counts.restored);
     let (proposal, work) = (filing.as_typed(&args), Work::Undo(Box::new(args)));
-    let waiting = Waiting { question, kept, work, key: None, payer: Some(grant.id.clone()), done };
+    let waiting = Waiting {
+        question,
+        kept,
+        work,
+        key: None,
+        payer: Some(grant.authority().0.to_owned()),
+        done,
+    };
     map_failure(outcome, filing.file(&proposal, waiting, waiting_as))
 }
 

@@ -1,0 +1,102 @@
+//! `status`: what each grant has done today, and what needs the owner's attention.
+
+use gmail_roles_core::result::{Activity, GrantOverview, Overview};
+use gmail_roles_core::{Result, whole_seconds};
+use gmail_roles_policy::Grant;
+use gmail_roles_storage::journal::{Journal, Tally, pause};
+use jiff::{SignedDuration, Timestamp};
+
+use super::Service;
+use super::listing::sort_as_tree;
+use crate::ledger::{RequestState, readable};
+use crate::lock;
+
+/// How long before its end a standing grant is mentioned.
+const NOTICE: SignedDuration = SignedDuration::from_hours(7 * 24);
+
+pub(super) fn overview(service: &Service, today_began: Timestamp) -> Result<Overview> {
+    let (state, mut warnings) = (&service.gate.state, Vec::new());
+    let paused = pause::check(state).is_err();
+    if paused {
+        warnings.push("Every write is paused. `gmail-roles resume` lifts that.".to_owned());
+    }
+    let (mut grants, waiting) = service.ledger.with(|ledger| {
+        let waiting = readable(ledger.requests_in(RequestState::Pending, "")?, &mut warnings);
+        Ok((readable(ledger.live_tree("")?, &mut warnings), waiting))
+    })?;
+    grants.retain(|grant| grant.run.is_none());
+    sort_as_tree(&mut grants);
+    if let Some(oldest) = waiting.first() {
+        warnings.push(format!(
+            "Requests wait for a decision, and the oldest lapses at {}. Run `gmail-roles requests --review`.",
+            whole_seconds(oldest.expires_at())
+        ));
+    }
+    let tallies = Journal::open(state).and_then(|journal| journal.tallies(today_began));
+    let tallies = tallies.unwrap_or_else(|failure| {
+        warnings.push(format!("No grant can work, and today's figures are missing. {failure}"));
+        Vec::new()
+    });
+    if tallies.iter().any(|tally| tally.unknown > 0) {
+        warnings.push(
+            "A write of today has an unknown outcome. Find it in `gmail-roles log --since 1d`, and look in Gmail."
+                .to_owned(),
+        );
+    }
+    let is_paused = |id: &String| grants.iter().any(|grant| grant.id == *id && grant.paused);
+    for Grant { name, .. } in
+        grants.iter().filter(|it| it.paused && !it.giver.iter().any(is_paused))
+    {
+        warnings.push(format!("'{name}' is paused. `gmail-roles resume {name}` lifts that."));
+    }
+    // The budgets of an agent's own children are that agent's business.
+    warnings.extend(
+        grants.iter().filter(|it| it.parent.is_none()).flat_map(|it| concerns(service, it)),
+    );
+    warnings.extend(service.on_request.trouble());
+    warnings.extend(lock(&service.housekeeping).trouble.clone());
+    let row = |grant: Grant| GrantOverview {
+        today: activity(&grant, &tallies),
+        paused: grant.paused,
+        name: grant.name,
+    };
+    Ok(Overview {
+        paused,
+        waiting: waiting.len(),
+        grants: grants.into_iter().map(row).collect(),
+        warnings,
+    })
+}
+
+fn activity(grant: &Grant, tallies: &[Tally]) -> Activity {
+    let is_its =
+        |tally: &&Tally| tally.lineage.as_ref().is_some_and(|it| it.starts_with(&grant.lineage));
+    tallies.iter().filter(is_its).fold(Activity::default(), |sum, Tally { activity, .. }| {
+        Activity {
+            read: sum.read + activity.read,
+            modify: sum.modify + activity.modify,
+            delete: sum.delete + activity.delete,
+            send: sum.send + activity.send,
+            refused: sum.refused + activity.refused,
+        }
+    })
+}
+
+fn concerns(service: &Service, grant: &Grant) -> Vec<String> {
+    let (name, mut concerns) = (&grant.name, Vec::new());
+    if let Err(failure) = service.gate.check_credentials(&grant.account, &grant.policy) {
+        concerns.push(format!("'{name}' cannot work. {failure}"));
+    }
+    if grant.is_standing() && grant.expires_at.duration_since(Timestamp::now()) <= NOTICE {
+        concerns.push(format!(
+            "'{name}' ends at {}. To keep it, change its `expires` and apply the policy file again.",
+            whole_seconds(grant.expires_at)
+        ));
+    }
+    let budgets = grant.describe(&[]).budgets;
+    let used_up = budgets.iter().filter(|budget| budget.left == 0 && budget.limit > 0);
+    concerns.extend(
+        used_up.map(|budget| format!("'{name}' has nothing left of {}.", budget.as_option())),
+    );
+    concerns
+}

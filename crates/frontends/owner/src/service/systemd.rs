@@ -1,0 +1,45 @@
+//! A user unit for systemd.
+
+use std::path::Path;
+
+use super::{Definition, SIGNATURE};
+
+const UNIT: &str = "gmail-roles.service";
+/// The release archive has it as it is.
+const TEMPLATE: &str = include_str!("gmail-roles.service");
+const ITS_COMMAND: &str = "ExecStart=%h/.local/bin/gmail-roles serve\n";
+
+pub(super) fn definition(
+    configuration: &Path,
+    program: &str,
+    variables: &[(&str, String)],
+) -> Definition {
+    let setting = |(name, value): &(&str, String)| {
+        format!("Environment={}\n", quoted(&format!("{name}={value}")))
+    };
+    let settings: String = variables.iter().map(setting).collect();
+    let unit =
+        TEMPLATE.replace(ITS_COMMAND, &format!("ExecStart={} serve\n{settings}", quoted(program)));
+    let systemctl = |words: &[&str]| {
+        ["systemctl", "--user"].iter().chain(words).map(ToString::to_string).collect()
+    };
+    Definition {
+        file: configuration.join("systemd/user").join(UNIT),
+        content: format!("# {SIGNATURE}\n{unit}"),
+        // A restart also takes up a new release.
+        start: [
+            &["reset-failed", UNIT][..],
+            &["daemon-reload"],
+            &["enable", UNIT],
+            &["restart", UNIT],
+        ]
+        .map(systemctl)
+        .into(),
+        stop: vec![systemctl(&["disable", "--now", UNIT])],
+        note: "It runs while you are logged in. `loginctl enable-linger` has it run from boot.",
+    }
+}
+
+fn quoted(text: &str) -> String {
+    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace('%', "%%"))
+}

@@ -1,0 +1,84 @@
+//! A state folder that a release's own executables have made and used.
+
+use std::io::{BufRead, BufReader};
+use std::path::PathBuf;
+
+use rusqlite::Connection;
+use serde_json::{Value, json};
+
+use crate::office::{Office, SEND};
+use crate::setting::files_with;
+use crate::support::{Run, column};
+
+#[test]
+#[ignore = "needs the executables of a release in GMAIL_ROLES_TEST_RELEASE"]
+fn a_released_state_folder_opens_whole_and_takes_what_is_new() {
+    let release = PathBuf::from(std::env::var_os("GMAIL_ROLES_TEST_RELEASE").unwrap());
+    let office = Office::new();
+    office.kill_broker();
+    for file in ["ledger.sqlite", "ledger.sqlite-wal", "ledger.sqlite-shm"] {
+        let _ = std::fs::remove_file(office.home.join(file));
+    }
+    let old = |name: &str, line: &str| office.command(release.join(name).to_str().unwrap(), line);
+    let (mut broker, mut ready) = (old("gmail-roles", "serve").spawn(), String::new());
+    BufReader::new(broker.child().stdout.as_mut().unwrap()).read_line(&mut ready).unwrap();
+    let socket = ready.parse::<Value>().unwrap()["socket"].as_str().unwrap().to_owned();
+    let under = |handle: &Value, name: &str, line: &str| -> Run {
+        old(name, line)
+            .env("GMAIL_ROLES_GRANT", handle.as_str().unwrap())
+            .env("GMAIL_ROLES_SOCKET", &socket)
+            .run()
+    };
+    let grant =
+        "--json grant --role admin --to manager --depth 1 --hide-label Private --cap send=6";
+    let manager = old("gmail-roles", grant).run().ok()["grant"]["handle"].take();
+    let grant = "--json grant --role admin --to helper --commands read,send,archive --cap send=3 --may-notify manager";
+    let helper = under(&manager, "gmail-roles", grant).ok()["grant"]["handle"].take();
+    let keyed = "send --to zq-old@example.org --subject Zq-old --idempotency-key one";
+    let sent = under(&helper, "gmail-admin", keyed).ok()["id"].take();
+    for line in ["read $TICKET", "archive $BILL", "agent-notify manager Hello"] {
+        under(&helper, "gmail-admin", line).ok();
+    }
+    let request =
+        under(&helper, "gmail-admin", "request --reason Old -- trash $TRAP").ok()["request"].take();
+    old("gmail-admin", "draft-update $DRAFT --subject Changed").run().ok();
+    let entries = old("gmail-roles", "--json log").run().ok()["entries"].take();
+    // Killed, so that the write-ahead logs hold part of it.
+    drop(broker);
+    let formats = || {
+        ["journal", "ledger"].map(|name| {
+            let file = Connection::open_with_flags(
+                office.home.join(format!("{name}.sqlite")),
+                rusqlite::OpenFlags::SQLITE_OPEN_READ_ONLY,
+            );
+            file.unwrap()
+                .pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0))
+                .unwrap()
+        })
+    };
+    assert_eq!(formats(), [1, 1]);
+
+    office.socket();
+    assert_eq!(json!(office.log("")), entries);
+    assert_eq!(formats(), [2, 3]);
+    let [manager, helper] = [&manager, &helper].map(|it| office.with_handle(it.as_str().unwrap()));
+    assert_eq!([manager.left("send"), helper.left("send")], [3, 2]);
+    helper.finds_nothing("read $SECRET");
+    assert_eq!(office.unchanged_by(|| helper.ok(keyed))["id"], sent);
+    assert_eq!(column(&manager.ok("agent-inbox")["items"], "text"), ["Hello"]);
+    manager.manage(&format!("approve {request}")).ok();
+    assert_eq!(
+        office.last_entry("--grant manager/helper --command trash")["approved_by"],
+        "manager"
+    );
+    assert_eq!(column(&json!(office.log(&format!("--message {sent}"))), "command"), ["send"]);
+    assert_eq!(column(&json!(office.log("--message $BILL")), "command"), ["archive"]);
+    assert_eq!(office.manage("undo --since 1h").ok()["counts"]["restored"], 3);
+
+    office.run_as("manager/helper", SEND).ok();
+    office.holder_of(&office.manage("rotate manager/helper").ok()).ok(SEND);
+    office.run_as("manager/helper", SEND).fails(6, "grant");
+    office.standing("").ok(SEND);
+    office.manage("forget --account default").ok();
+    assert_eq!(files_with(&office.home, "zq-old"), [""; 0]);
+}
