@@ -75,10 +75,14 @@ fn applying_again_does_not_put_off_an_end() {
     let agent = office.standing("expires = '3d'");
     clock.set(2 * DAY);
     assert_eq!(office.apply_bot("expires = '72h'")["status"], "unchanged");
-    assert!(has_line(&office.manage("status").ok()["warnings"], "'bot' ends at"));
+    assert!(has_line(&office.manage("status").ok()["warnings"], "'bot' ends within 24 hours"));
     agent.ok("count");
     clock.set(3 * DAY + 60);
     agent.refused("count", "expired");
+    assert!(has_line(
+        &office.try_apply(&bot("expires = '3d'"), "").ok()["warnings"],
+        "starts anew"
+    ));
 }
 
 /// The command and the broker are killed ever later, until the update has got through three times.

@@ -146,3 +146,19 @@ fn retention_forgets_daily_and_at_the_start_and_without_it_only_cached_mail_goes
     office.socket();
     assert!(!is_kept("zq-third"));
 }
+
+#[test]
+fn retention_spares_a_request_that_waits_and_no_cache_without_a_date() {
+    let office = Office::new();
+    let clock = Clock::of(&office);
+    let request = office.standing("").request("archive $BILL");
+    let undated = office.home.join("cache/old/mail");
+    std::fs::create_dir_all(&undated).unwrap();
+    std::fs::write(undated.join("readonly-1-0.sqlite"), "Zq-cached").unwrap();
+    clock.set(DAY / 2);
+    office.try_apply(&format!("retention = '1h'\n{}", bot("")), "").ok();
+    office.kill_broker();
+    office.socket();
+    assert_eq!(files_with(&office.home, "zq-"), [""; 0]);
+    office.manage(&format!("approve {request}")).ok();
+}

@@ -25,6 +25,8 @@ fn a_read_has_its_ids_and_its_query() {
         agent.run(line);
         assert_eq!(office.last_entry("")["ids"], json!([office.fill("$BILL")]), "{line}");
     }
+    agent.ok("reply $BILL --body Thanks --dry-run");
+    assert_eq!(office.last_entry("")["ids"], json!([office.fill("$BILL")]));
     agent.ok("archive --query from:shop@example.org --max 5 --dry-run");
     let entry = office.last_entry("");
     assert_eq!((&entry["dry_run"], &entry["ids"]), (&json!(true), &json!([office.fill("$BILL")])));
@@ -143,6 +145,7 @@ fn what_was_approved_stands_in_the_askers_log_and_its_undo_covers_it() {
     assert_eq!(column(&entries, "asked_by"), ["bot/child"; 2]);
     let entry = office.last_entry("--grant bot/child --command read");
     assert_eq!((&entry["ids"], &entry["request"]), (&json!([office.fill("$TRAP")]), &json!(read)));
+    assert_eq!(office.log("--command approve").len(), 3);
     assert_eq!(office.manage("undo --grant bot/child").ok()["counts"]["restored"], 2);
     assert!(office.has_label("$BILL", "INBOX") && office.has_label("$TICKET", "INBOX"));
 }

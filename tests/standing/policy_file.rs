@@ -73,6 +73,8 @@ fn a_mistake_names_its_line_suggests_the_nearest_and_changes_nothing() {
         ("reply_only = 'yes'", 2, "true or false"),
         ("depth = 9", 2, "0..=5"),
         ("expires = 30", 2, "such as 2h"),
+        ("expires = 2027-05-01", 2, "such as 2h"),
+        ("commands = 'send'", 2, "has no `send`"),
         ("retention = '30d'", 2, "above the first"),
         ("Role = 'admin'", 2, "on line 7 already"),
         ("to = 'other'", 2, "no key `to`"),
@@ -105,7 +107,7 @@ fn a_file_that_is_no_policy_prunes_nothing() {
         (b"version = 1\n[grants.'a b']\nrole = 'admin'", "cannot be a grant's name"),
         (b"version = 1\n[grants.bot]\nrole = 'admn'", "Did you mean 'admin'?"),
         (b"version = 1\n[grants.bot]", "no `role`"),
-        (b"version = 1\nretention = '3 months'", "such as 2h"),
+        (b"version = 1\nretention = '3m'", "for three months"),
         (b"version = 1 # \xff", "not UTF-8"),
         (deep.as_bytes(), "line 2"),
     ] {

@@ -139,3 +139,20 @@ fn a_message_that_is_as_wanted_already_costs_nothing() {
         assert_eq!(agent.left("modify"), 1);
     }
 }
+
+#[test]
+fn a_request_and_the_retry_of_a_refused_send_go_out_once_under_one_key() {
+    let office = Office::new();
+    let clock = Clock::of(&office);
+    let agent = office.standing("cap = 'send=1/hour'");
+    agent.ok(SEND);
+    let [first, second] = ["a", "b"].map(|key| format!("{SEND} --idempotency-key {key}"));
+    agent.refused(&first, "cap");
+    let requests = [&first, &second].map(|line| agent.request(line));
+    office.manage(&format!("approve {}", requests[0])).ok();
+    clock.set(2 * HOUR);
+    assert_eq!(office.unchanged_by(|| agent.ok(&first))["replayed"], true);
+    agent.ok(&second);
+    let approved = office.unchanged_by(|| office.manage(&format!("approve {}", requests[1])).ok());
+    assert_eq!(approved["result"]["replayed"], true);
+}

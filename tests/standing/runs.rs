@@ -221,3 +221,36 @@ fn a_live_run_starts_the_broker_again() {
     // The test's own takes over, and ends with it.
     office.socket();
 }
+
+#[test]
+fn a_run_sees_what_its_grant_wrote_only_within_its_own_view() {
+    let office = Office::new();
+    let agent = office.standing("");
+    let [hidden, open] =
+        ["$SECRET", "$BILL"].map(|id| agent.ok(&format!("reply {id} --body Noted"))["id"].take());
+    let [hidden_draft, draft] =
+        ["$SECRET", "$BILL"].map(|id| agent.draft(&format!("--reply {id} --body Later")));
+    let (_run, runner) = office.lasting_run("--as bot --hide-label Private");
+    runner.finds_nothing(&format!("read {hidden}"));
+    runner.finds_nothing(&format!("draft-read {hidden_draft}"));
+    runner.ok(&format!("read {open}"));
+    assert_eq!(crate::support::column(&runner.ok("drafts")["drafts"], "draft_id"), [draft]);
+
+    let (_run, runner) = office.lasting_run("--as bot --show-label Support");
+    let own = runner.ok(SEND)["id"].take();
+    let seen = json!(runner.listed("in:sent"));
+    assert_eq!([&own, &open].map(|id| seen.as_array().unwrap().contains(id)), [true, false]);
+}
+
+#[test]
+fn a_run_that_names_its_role_does_not_manage_what_a_wider_grant_gives_later() {
+    let office = Office::new();
+    let created = office.try_apply("[grants.bot]\nrole = 'readonly'\ndepth = 1", "").ok();
+    let (_run, runner) = office.lasting_run("--as bot --role readonly");
+    office.apply_bot("depth = 1");
+    office
+        .with_handle(created["grants"][0]["handle"].as_str().unwrap())
+        .child("child", "")
+        .ok(SEND);
+    runner.manage("rotate bot/child").fails(5, "not_found");
+}

@@ -54,5 +54,11 @@ fn a_unit_that_was_there_is_kept_and_a_missing_systemd_is_named() {
         .fails(8, "unavailable");
     says(&failure, "the service is not running");
     says(&failure, "gmail-roles serve");
+    stand_in(&office, "systemctl", "");
+    service(&office, "install")
+        .env("XDG_CONFIG_HOME", &office.work)
+        .env("GMAIL_ROLES_LOG", "debug")
+        .run()
+        .ok();
     assert_eq!(fs::read_to_string(unit.with_added_extension("old")).unwrap(), "My own");
 }

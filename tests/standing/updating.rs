@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::office::{Office, SEND};
+use crate::office::{Office, SECRET, SEND};
 use crate::setting::{bot, has_line};
 use crate::support::{ADMIN, column, says};
 
@@ -161,4 +161,35 @@ fn a_grant_may_talk_to_its_descendants_but_a_task_needs_consent() {
     manager.ok("agent-delegate manager/willing Count --role readonly");
     child.refused("agent-notify manager Hello", "right");
     willing.refused("agent-notify manager/child Hello", "right");
+}
+
+#[test]
+fn a_new_total_counts_what_a_child_without_one_has_spent() {
+    let office = Office::new();
+    let manager = office.standing("depth = 1");
+    let unlimited = manager.child("unlimited", "");
+    (0..3).for_each(|_| drop(unlimited.ok(SEND)));
+    let newer = manager.child("newer", "--cap send=3");
+    office.apply_bot("depth = 1\ncap = 'send=4'");
+    newer.refused(SEND, "revoked");
+    manager.ok(SEND);
+    manager.refused(SEND, "cap");
+}
+
+#[test]
+fn what_an_update_hides_stays_out_of_requests_that_were_made_before() {
+    let office = Office::new();
+    let agent = office.standing("commands = 'list'");
+    let ask = |line| {
+        office.run_as("bot --cap read=5", &format!("request --reason Why -- {line}")).ok()["request"].take()
+    };
+    let (read, hidden, archive) =
+        (agent.request("read $SECRET"), ask("archive $SECRET"), ask("archive $BILL"));
+    office.manage(&format!("approve {read}")).ok();
+    let result = || agent.ok(&format!("request-status {read}"))["result"].take();
+    assert!(result().to_string().contains(SECRET));
+    office.apply_bot("commands = 'list'\nhide_label = 'Private'");
+    assert_eq!(result(), json!({"forgotten": true, "status": "ok"}));
+    office.unchanged_by(|| office.manage(&format!("approve {hidden}"))).fails(2, "stale");
+    office.manage(&format!("approve {archive}")).ok();
 }

@@ -1,4 +1,4 @@
-//! A state folder that a release's own executables have made and used.
+//! State folders from earlier: frozen copies of today's formats, and one that a release makes.
 
 use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
@@ -10,15 +10,61 @@ use crate::office::{Office, SEND};
 use crate::setting::files_with;
 use crate::support::{Run, column};
 
-#[test]
-#[ignore = "needs the executables of a release in GMAIL_ROLES_TEST_RELEASE"]
-fn a_released_state_folder_opens_whole_and_takes_what_is_new() {
-    let release = PathBuf::from(std::env::var_os("GMAIL_ROLES_TEST_RELEASE").unwrap());
+fn without_a_ledger() -> Office {
     let office = Office::new();
     office.kill_broker();
     for file in ["ledger.sqlite", "ledger.sqlite-wal", "ledger.sqlite-shm"] {
         let _ = std::fs::remove_file(office.home.join(file));
     }
+    office
+}
+
+#[test]
+fn a_format_3_ledger_and_a_format_2_journal_open_whole() {
+    let office = without_a_ledger();
+    let as_if_written_now = [
+        "UPDATE requests SET made_at = unixepoch() * 1000;
+         UPDATE spends SET second = unixepoch(), latest = unixepoch()",
+        "UPDATE keys SET time = unixepoch() * 1000; UPDATE operations SET time = unixepoch() * 1000",
+    ];
+    let files =
+        [("ledger", include_str!("ledger-3.sql")), ("journal", include_str!("journal-2.sql"))];
+    for ((name, dump), update) in files.into_iter().zip(as_if_written_now) {
+        let file = Connection::open(office.home.join(format!("{name}.sqlite"))).unwrap();
+        file.execute_batch(&format!("{dump} PRAGMA journal_mode = WAL; {update}")).unwrap();
+    }
+    let bot = office.with_handle("bot");
+    assert_eq!([bot.left("read"), bot.left("send")], [48, 2]);
+    office.with_handle("resting").run("count").fails(6, "paused");
+    let policy =
+        "retention = '3650d'\n[grants.bot]\nrole = 'admin'\ncommands = 'list,read,send,archive'
+                  hide_label = 'STARRED'\ncap = ['send=3/week', 'read=50']\ndepth = 1";
+    let applied = office.try_apply(policy, "").ok();
+    assert_eq!(
+        (&applied["grants"][0]["status"], &applied["changes"]),
+        (&json!("unchanged"), &json!([]))
+    );
+
+    assert_eq!(office.log("op-1")[0]["ids"].as_array().unwrap().len(), 2);
+    assert_eq!(office.log("op-3")[0]["limit"], "command");
+    assert_eq!(office.last_entry("--grant bot --command draft")["approved_by"], "owner");
+    assert_eq!(
+        bot.ok("send --to ann@example.org --subject Digest --idempotency-key one")["replayed"],
+        true
+    );
+    office.manage(&format!("approve {}", office.manage("requests").ok()["requests"][0]["id"])).ok();
+    assert_eq!(
+        bot.ok("send --to bob@example.org --subject Later --idempotency-key two")["replayed"],
+        true
+    );
+    assert_eq!(office.gmail.sent().len(), 1);
+}
+
+#[test]
+#[ignore = "needs the executables of a release in GMAIL_ROLES_TEST_RELEASE"]
+fn a_released_state_folder_opens_whole_and_takes_what_is_new() {
+    let release = PathBuf::from(std::env::var_os("GMAIL_ROLES_TEST_RELEASE").unwrap());
+    let office = without_a_ledger();
     let old = |name: &str, line: &str| office.command(release.join(name).to_str().unwrap(), line);
     let (mut broker, mut ready) = (old("gmail-roles", "serve").spawn(), String::new());
     BufReader::new(broker.child().stdout.as_mut().unwrap()).read_line(&mut ready).unwrap();

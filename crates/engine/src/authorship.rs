@@ -10,7 +10,7 @@ use crate::HeldGrant;
 impl HeldGrant {
     /// Notes what must be known even if Gmail's answer never comes.
     pub(crate) fn announce(&self, plan: &Plan) -> Result<()> {
-        let Self { grant, store } = self;
+        let Self { grant, store, .. } = self;
         for effect in plan.effects() {
             if let Effect::Label(LabelEffect::Rename { label, .. } | LabelEffect::Delete(label)) =
                 effect
@@ -28,7 +28,7 @@ impl HeldGrant {
 
     /// Notes what was made. `result` is missing where the outcome is unknown.
     pub(crate) fn credit(&self, plan: &Plan, result: Option<&WriteResult>) -> Result<()> {
-        let Self { grant, store } = self;
+        let Self { grant, store, .. } = self;
         let confirm = |id: &Option<String>| {
             let Some(id) = id else { return Ok(()) };
             store.add_authored(&grant.lineage, id).and_then(|()| self.count_unconfirmed(plan, -1))

@@ -61,7 +61,7 @@ pub(crate) fn chosen(
         grants: which.grant.as_ref().map(lineage_of).transpose()?.map(Grants::One),
         below: holder.map(|holder| holder.authority().1.to_owned()),
         since: which.since.map(|moment| moment.0),
-        command: which.command.map(|word| word.name().to_owned()),
+        command: which.command.clone(),
         account: which.account.clone(),
         ..Filter::default()
     })

@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 
 use gmail_roles_core::plan::{
-    DraftEffect, Effect, LabelEffect, MailEffect, ModifyPlan, Origin, Plan, Renaming,
+    DraftEffect, Effect, LabelEffect, MailEffect, ModifyPlan, Plan, Renaming,
 };
 use gmail_roles_core::result::{Committed, Detail, Outcome, Status, WriteResult, failure_of};
 use gmail_roles_core::{Failure, Reason, Result};
@@ -65,10 +65,19 @@ impl<'a> Operation<'a> {
 
     /// Puts it under an idempotency key. Returns the first result, if the key has one.
     pub(crate) async fn claim(&mut self, given: KeyUse) -> Result<Option<Committed>> {
-        let claim = self.journal.claim(&self.session.actor, &given.key, &given.inputs);
-        match self.session.stop().unless_requested(claim).await? {
-            Claim::Replay(first) => return Ok(Some(*first)),
-            Claim::Fresh(key) => self.key = Some((key, given)),
+        let (Self { session, journal, .. }, actor) = (&*self, &self.session.actor);
+        let grant = given.asker.as_ref().or(actor.grant.as_ref().map(|grant| &grant.id));
+        let claim =
+            journal.claim(&actor.account, grant.map(String::as_str), &given.key, &given.inputs);
+        match session.stop().unless_requested(claim).await {
+            Ok(Claim::Replay(first)) => {
+                session.record.inspect(|record| record.describe(|detail| detail.replayed = true));
+                return Ok(Some(*first));
+            }
+            Ok(Claim::Fresh(key)) => self.key = Some((key, given)),
+            // It is another message than the one that the asker has sent under that key itself.
+            Err(failure) if failure.reason == Reason::KeyConflict && given.asker.is_some() => {}
+            Err(failure) => return Err(failure),
         }
         Ok(None)
     }
@@ -276,9 +285,7 @@ pub(crate) fn describe(plan: &Plan) -> (usize, Detail) {
                 (count, detail.subject) = (1, Some(mail.subject.clone()));
                 (detail.to, detail.cc, detail.bcc) =
                     (mail.to.clone(), mail.cc.clone(), mail.bcc.clone());
-                if let Origin::Reply(id) | Origin::Forward(id) = &mail.origin {
-                    detail.original = Some(id.to_string());
-                }
+                detail.original = mail.origin.message().map(ToString::to_string);
             }
             Effect::Draft(D::Create)
             | Effect::Mail(M::To(_) | M::From(_) | M::Forward(_) | M::Send(_)) => {}

@@ -6,7 +6,7 @@ use std::collections::HashSet;
 
 use async_trait::async_trait;
 use gmail_roles_core::grant::{Amount, Cap};
-use gmail_roles_core::plan::{DraftEffect, Effect, MailEffect, Origin, Plan};
+use gmail_roles_core::plan::{DraftEffect, Effect, MailEffect, Plan};
 use gmail_roles_core::result::{DryRun, Item, MailDone, MailResult, Outcome, Preview};
 use gmail_roles_core::wire::FileName;
 use gmail_roles_core::{Action, Blob, Exit, Failure, MessageId, Result, Route, Word};
@@ -173,7 +173,7 @@ impl<'a> Output<'a> {
     /// reads.
     pub(crate) fn dry_run(&self, plan: &Plan, mut preview: Preview) -> Result<DryRun> {
         let withholds = self.session.held().is_some_and(|held| {
-            !reads_freely(&held.grant) && draws_on_others_mail(plan, &held.grant)
+            !reads_freely(&held.grant) && !others_mail(plan, &held.grant).is_empty()
         });
         match &mut preview {
             Preview::Bulk(bulk) => {
@@ -195,9 +195,11 @@ impl<'a> Output<'a> {
                 mail.warnings.clear();
             }
             Preview::DeletedDraft { subject, .. } if withholds => subject.clear(),
-            Preview::Mail(_)
-            | Preview::DeletedDraft { .. }
-            | Preview::NewLabel { .. }
+            Preview::Mail(_) | Preview::DeletedDraft { .. } => {
+                let sources = self.session.held().map(|held| others_mail(plan, &held.grant));
+                self.release(0, sources.unwrap_or_default(), &[])?;
+            }
+            Preview::NewLabel { .. }
             | Preview::RenamedLabel { .. }
             | Preview::DeletedLabel { .. } => {}
         }
@@ -262,22 +264,21 @@ fn reads_freely(grant: &Grant) -> bool {
     grant.policy.may_read() && grant.granted(Cap::Read) == Amount::Unlimited
 }
 
-/// Whether the plan takes a subject and attachments from mail that someone else wrote.
-fn draws_on_others_mail(plan: &Plan, grant: &Grant) -> bool {
+/// The messages, written by someone else, from which the plan takes a subject and attachments.
+fn others_mail<'a>(plan: &'a Plan, grant: &Grant) -> Vec<&'a MessageId> {
     use DraftEffect as D;
     use MailEffect as M;
-    plan.effects().into_iter().any(|effect| match effect {
-        Effect::Mail(M::Write(mail)) => {
-            matches!(mail.origin, Origin::Reply(_) | Origin::Forward(_))
-        }
-        Effect::Draft(D::Replace(_) | D::Send(_) | D::Delete(_)) => {
-            !grant.policy.visibility().only_own_drafts
+    let source = |effect| match effect {
+        Effect::Mail(M::Write(mail)) => mail.origin.message(),
+        Effect::Draft(D::Replace(draft) | D::Send(draft) | D::Delete(draft)) => {
+            Some(&draft.message_id).filter(|_| !grant.policy.visibility().only_own_drafts)
         }
         Effect::Mail(M::To(_) | M::From(_) | M::Forward(_) | M::Send(_))
         | Effect::Draft(D::Create)
         | Effect::Label(_)
-        | Effect::Messages(..) => false,
-    })
+        | Effect::Messages(..) => None,
+    };
+    plan.effects().into_iter().filter_map(source).collect()
 }
 
 fn in_terms_of(grant: &Grant, word: Word, failure: Failure) -> Failure {

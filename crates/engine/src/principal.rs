@@ -27,12 +27,15 @@ pub struct HeldGrant {
     /// As it stood when the call began. Its state, terms and budgets may have changed since.
     pub grant: Grant,
     pub store: Arc<dyn GrantStore>,
+    /// For a task: the grant of the agent that works on it.
+    pub worker: Option<Grant>,
 }
 
 impl HeldGrant {
     /// The grant as an update has left it, if there was one since the call began. Refuses if the call
     /// cannot go on: what it has found so far must still be the grant's to see.
     pub(crate) fn updated(&self, purpose: Purpose) -> Result<Option<Grant>> {
+        self.worker.iter().try_for_each(|worker| self.store.changed(worker).map(drop))?;
         let Some(now) = self.store.changed(&self.grant)? else { return Ok(None) };
         if let Purpose::Command(word) = purpose {
             now.check_command(word)?;
@@ -89,7 +92,7 @@ pub trait GrantStore {
     fn refund(&self, grant: &Grant, receipt: Receipt, cost: &[(Cap, u64)]) -> Result<()>;
 
     /// The ids of the drafts and sent messages of the grant with this lineage and its descendants.
-    fn authored(&self, lineage: &str) -> Result<HashSet<String>>;
+    fn authored(&self, lineage: &str) -> Result<Arc<HashSet<String>>>;
 
     /// Adds one to them.
     fn add_authored(&self, lineage: &str, id: &str) -> Result<()>;

@@ -41,6 +41,17 @@ pub struct Session<'a> {
 pub struct KeyUse {
     pub(crate) key: String,
     pub(crate) inputs: String,
+    /// For a request: the id of the asker's grant, whose key it is whoever approves.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) asker: Option<String>,
+}
+
+impl KeyUse {
+    /// `asker` is given for a requested command.
+    pub fn new(key: &str, command: &MailCommand, asker: Option<&str>) -> Self {
+        let (key, inputs) = (key.to_owned(), digest(&key_inputs(command)));
+        Self { key, inputs, asker: asker.map(str::to_owned) }
+    }
 }
 
 /// A session's principal, with what it sees.
@@ -111,8 +122,7 @@ impl<'a> Session<'a> {
         let journal = Journal::open_for_writing(&self.gate.state)?;
         let mut operation = Operation::new(self, &journal, command.word().name(), sink);
         if let Some(key) = key {
-            let key = KeyUse { key: key.to_owned(), inputs: digest(&key_inputs(command)) };
-            if let Some(first) = operation.claim(key).await? {
+            if let Some(first) = operation.claim(KeyUse::new(key, command, None)).await? {
                 return Ok(Outcome::whole(first));
             }
             self.may_write()?;

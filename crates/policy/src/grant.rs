@@ -60,6 +60,22 @@ pub struct Run {
     pub budgets: Budgets,
     /// Whether limits were named for the run.
     pub is_narrowed: bool,
+    /// Whether they hide mail that the grant sees.
+    pub sees_less: bool,
+    /// When that grant was made.
+    pub grant_issued_at: Timestamp,
+}
+
+impl Run {
+    /// For a run of `grant` with that policy.
+    pub fn of(grant: &Grant, policy: &Policy, is_narrowed: bool) -> Self {
+        Self {
+            budgets: grant.budgets.clone(),
+            is_narrowed,
+            sees_less: !grant.policy.visibility().lies_within(&policy.visibility()),
+            grant_issued_at: grant.issued_at,
+        }
+    }
 }
 
 /// Whether a grant holds, or why not. Each state goes further than the one before.

@@ -25,11 +25,14 @@ pub fn purge(folder: &Path) -> io::Result<()> {
 /// Removes it if it is older than `lifetime`, and makes sure that it has a date. Call it before use.
 pub fn renew(folder: &Path, lifetime: SignedDuration) -> io::Result<()> {
     let now = Timestamp::now();
+    // In this order, since another process dates a new cache before it fills it.
+    let is_filled = std::fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_some());
     match begun(folder) {
         // A date from a clock that ran far ahead must not keep it for longer.
         Some(begun) if now.duration_since(begun).abs() < lifetime => return Ok(()),
-        Some(_) => purge(folder)?,
-        None => {}
+        None if !is_filled => {}
+        // An earlier release gave it no date, so it can be of any age.
+        Some(_) | None => purge(folder)?,
     }
     create_private(&folder.join(format!("{MARK}{}", now.as_second())))
 }

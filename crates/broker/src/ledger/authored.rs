@@ -1,6 +1,7 @@
 //! The drafts that grants made and the messages that they sent.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use gmail_roles_core::{LabelId, Result, ThreadId};
 use gmail_roles_storage::database::Text;
@@ -8,14 +9,30 @@ use rusqlite::{Row, params};
 
 use super::Ledger;
 
+const MAX_SETS_IN_MEMORY: usize = 256;
+
 impl Ledger {
     pub(super) fn add_authored(&self, lineage: &str, id: &str) -> Result<()> {
-        self.execute("INSERT OR IGNORE INTO authored VALUES (?, ?)", [lineage, id])
+        self.execute("INSERT OR IGNORE INTO authored VALUES (?, ?)", [lineage, id])?;
+        let mut sets = self.authored.borrow_mut();
+        for (_, ids) in sets.iter_mut().filter(|(above, _)| lineage.starts_with(*above)) {
+            Arc::make_mut(ids).insert(id.to_owned());
+        }
+        Ok(())
     }
 
-    pub(super) fn authored(&self, lineage: &str) -> Result<HashSet<String>> {
+    /// Kept in memory, since most calls ask, and a standing grant's grow for years.
+    pub(super) fn authored(&self, lineage: &str) -> Result<Arc<HashSet<String>>> {
+        let mut sets = self.authored.borrow_mut();
+        if let Some(ids) = sets.get(lineage) {
+            return Ok(ids.clone());
+        }
+        if sets.len() >= MAX_SETS_IN_MEMORY {
+            sets.clear();
+        }
         let sql = "SELECT id FROM authored WHERE lineage >= ?1 AND lineage < ?1 || '~'";
-        Ok(self.database.rows(sql, [lineage], |row| row.get(0))?.into_iter().collect())
+        let ids = self.database.rows(sql, [lineage], |row| row.get(0))?.into_iter().collect();
+        Ok(sets.entry(lineage.to_owned()).or_insert(Arc::new(ids)).clone())
     }
 
     pub(super) fn count_unconfirmed_mail(

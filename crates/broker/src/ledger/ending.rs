@@ -92,7 +92,7 @@ impl Ledger {
         // Children first, so that each hands up all that was spent below it.
         for member in tree.iter().rev() {
             self.execute(
-                "UPDATE grants SET state = ? ->> '$', asked = 'null' WHERE id = ?",
+                "UPDATE grants SET state = ? ->> '$' WHERE id = ?",
                 params![Json(state), member.id],
             )?;
             self.execute("DELETE FROM live_label_uses WHERE grant_id = ?", [&member.id])?;

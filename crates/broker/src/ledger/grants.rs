@@ -12,6 +12,9 @@ use super::{LINEAGE, Ledger, time};
 /// A lineage and all below it, for the first parameter. The empty lineage gives all.
 pub(super) const LIVE_TREE: &str = "state = 'live' AND lineage >= ?1 AND lineage < ?1 || '~'";
 
+/// What [`decode`] reads.
+const SELECT: &str = "SELECT *, json_quote(state) AS quoted_state FROM grants";
+
 /// How a grant is held.
 pub(crate) enum HeldBy {
     Handle { digest: String, leased: bool },
@@ -65,16 +68,30 @@ impl Ledger {
         condition: &str,
         values: impl rusqlite::Params,
     ) -> Result<Vec<Result<Grant>>> {
-        let sql = format!(
-            "SELECT *, json_quote(state) AS quoted_state,
-                    (SELECT budgets FROM grants AS above WHERE above.id = grants.parent) AS parents_budgets
-             FROM grants WHERE {condition}"
-        );
+        let sql = format!("{SELECT} WHERE {condition}");
         let rows = self.database.rows(&sql, values, |row| {
             let id: String = row.get("id")?;
-            Ok(decode(row).map_err(|_| unreadable(&id)))
+            let (is_run, is_narrowed) = (row.get("is_run")?, row.get("is_narrowed")?);
+            let run = Some(is_narrowed).filter(|_| is_run);
+            Ok(decode(row).map(|grant| (grant, run)).map_err(|_| unreadable(&id)))
         })?;
-        Ok(rows.into_iter().map(|grant| self.with_ancestors(self.as_of_now(grant?))).collect())
+        let complete = |row: Result<(Grant, Option<bool>)>| {
+            let (mut grant, run) = row?;
+            if let Some(is_narrowed) = run {
+                grant.run = Some(self.run(&grant, is_narrowed)?);
+            }
+            self.with_ancestors(self.as_of_now(grant))
+        };
+        Ok(rows.into_iter().map(complete).collect())
+    }
+
+    /// What a run has of the grant that it acts as.
+    fn run(&self, run: &Grant, is_narrowed: bool) -> Result<Run> {
+        let rows = self
+            .database
+            .rows(&format!("{SELECT} WHERE id = ?"), [&run.parent], |row| Ok(decode(row).ok()))?;
+        let grant = rows.into_iter().flatten().next().ok_or_else(|| unreadable(&run.id))?;
+        Ok(Run::of(&grant, &run.policy, is_narrowed))
     }
 
     /// Adds what the grant's own row does not say.
@@ -122,10 +139,11 @@ impl Ledger {
         grant.check_usable_since(before).map(|()| grant)
     }
 
-    /// Whether it is live, and nothing but its spending has changed. A long call asks often.
+    /// Whether it can be used, and nothing but its spending has changed. A long call asks often.
     pub(super) fn is_unchanged(&self, grant: &Grant) -> Result<bool> {
         let sql = "SELECT 1 FROM grants WHERE id = ? AND state = 'live' AND revision = ?";
         Ok(self.state_now(grant) == GrantState::Live
+            && !grant.paused
             && self.exists(sql, params![grant.id, grant.revision])?)
     }
 
@@ -209,14 +227,8 @@ impl Ledger {
     }
 }
 
+/// Only what the row itself says. Until its ancestors are known, it counts as paused.
 fn decode(row: &Row<'_>) -> rusqlite::Result<Grant> {
-    let run = match row.get("is_run")? {
-        true => Some(Run {
-            budgets: row.get::<_, Json<_>>("parents_budgets")?.0,
-            is_narrowed: row.get("is_narrowed")?,
-        }),
-        false => None,
-    };
     Ok(Grant {
         id: row.get("id")?,
         parent: row.get("parent")?,
@@ -231,7 +243,7 @@ fn decode(row: &Row<'_>) -> rusqlite::Result<Grant> {
         rates: row.get::<_, Json<_>>("rates")?.0,
         revision: row.get("revision")?,
         rotations: row.get("rotations")?,
-        run,
+        run: None,
         giver: None,
         windows: Vec::new(),
         in_standing_tree: false,

@@ -15,6 +15,9 @@ impl Ledger {
     }
 
     fn add_label_use(&self, grant: &Grant, label: &Label, kind: UseKind) -> Result<()> {
+        if grant.state != GrantState::Live {
+            return Ok(());
+        }
         let (account, id) = (grant.account.as_str(), label.id.as_str());
         self.execute(
             "INSERT OR IGNORE INTO label_uses VALUES (?, ?, ? ->> '$', ?)",
@@ -82,10 +85,7 @@ impl Ledger {
             "INSERT OR IGNORE INTO hidden_sublabels VALUES (?, ?, ?)",
             [&grant.id, label.id.as_str(), &label.name],
         )?;
-        match grant.state {
-            GrantState::Live => self.add_label_use(grant, label, UseKind::Hidden),
-            GrantState::Ended | GrantState::Revoked => Ok(()),
-        }
+        self.add_label_use(grant, label, UseKind::Hidden)
     }
 
     pub(super) fn add_label_by_grant(&self, account: &Name, label: &str) -> Result<()> {

@@ -15,7 +15,8 @@ mod shared;
 mod standing;
 
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
 use std::time::Duration;
 
 use gmail_roles_core::Result;
@@ -49,6 +50,8 @@ pub(crate) struct Ledger {
     unwritten: RefCell<BTreeMap<String, GrantState>>,
     /// The most that the clock is known to have said, in epoch seconds.
     latest: Cell<i64>,
+    /// The ids of what some grants and their descendants wrote, by lineage.
+    authored: RefCell<HashMap<String, Arc<HashSet<String>>>>,
 }
 
 impl Ledger {
@@ -56,7 +59,7 @@ impl Ledger {
         let database = Database::open(&state.ledger(), &FORMAT, PATIENCE)?;
         database.check_whole()?;
         let latest = Cell::new(rates::latest_time(&database)?);
-        Ok(Self { database, unwritten: RefCell::default(), latest })
+        Ok(Self { database, unwritten: RefCell::default(), latest, authored: RefCell::default() })
     }
 
     /// All or nothing, and durable.

@@ -31,12 +31,14 @@ impl Ledger {
         self.bind_rights(grant, rights)
     }
 
-    /// Of each kind that a run does not name, it has those of its grant.
+    /// Of each kind that a run does not name, it has those of its grant. But a task would be a way
+    /// round a run's own limits, so a run that has any takes tasks only if it says so.
     pub(crate) fn rights(&self, id: &str) -> Result<Vec<HeldRight>> {
         let rows = self.database.rows(
             "SELECT kind, toward, bound FROM rights WHERE grant_id = ?1
              UNION ALL SELECT kind, toward, bound FROM rights
              WHERE grant_id = (SELECT parent FROM grants WHERE id = ?1 AND is_run)
+                 AND NOT (kind = 'accept_tasks_from' AND (SELECT is_narrowed FROM grants WHERE id = ?1))
                  AND kind NOT IN (SELECT kind FROM rights WHERE grant_id = ?1)",
             [id],
             |row| <(String, Text<FullName>, Option<String>)>::try_from(row),

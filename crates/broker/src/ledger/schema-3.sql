@@ -4,7 +4,7 @@ ALTER TABLE grants ADD COLUMN standing INTEGER NOT NULL DEFAULT 0;
 -- Whether it is a `run --as` of its parent, and whether limits were named for that.
 ALTER TABLE grants ADD COLUMN is_run INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE grants ADD COLUMN is_narrowed INTEGER NOT NULL DEFAULT 0;
--- What a live standing grant or run was asked for with, for the next update.
+-- What a standing grant or run was asked for with, for the next update.
 ALTER TABLE grants ADD COLUMN asked TEXT NOT NULL DEFAULT 'null';
 ALTER TABLE grants ADD COLUMN paused INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE grants ADD COLUMN revision INTEGER NOT NULL DEFAULT 0;

@@ -1,7 +1,7 @@
 //! The ledger as all calls share it: one at a time, with a way to wait for a change.
 
 use std::collections::HashSet;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use gmail_roles_core::grant::Cap;
@@ -128,7 +128,7 @@ impl GrantStore for SharedLedger {
         self.with(|ledger| ledger.refund(grant, receipt, cost))
     }
 
-    fn authored(&self, lineage: &str) -> Result<HashSet<String>> {
+    fn authored(&self, lineage: &str) -> Result<Arc<HashSet<String>>> {
         self.with(|ledger| ledger.authored(lineage))
     }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use gmail_roles_core::command::Settings;
 use gmail_roles_core::grant::LimitArgs;
-use gmail_roles_core::{Label, Result, Role};
+use gmail_roles_core::{Label, Name, Result, Role};
 use gmail_roles_policy::{Grant, Terms};
 use gmail_roles_storage::database::Json;
 use rusqlite::params;
@@ -27,7 +27,15 @@ impl Ledger {
         self.entries("state = 'live' AND standing ORDER BY name", [])
     }
 
-    /// `None` for another grant, and for one that has ended.
+    /// Whether one has ever borne that name.
+    pub(crate) fn had_standing(&self, name: &Name) -> Result<bool> {
+        self.exists(
+            "SELECT 1 FROM grants WHERE name = ? AND NOT is_run AND standing",
+            [name.as_str()],
+        )
+    }
+
+    /// `None` for another grant.
     pub(crate) fn order(&self, id: &str) -> Result<Option<Order>> {
         let order = self.database.value("SELECT asked FROM grants WHERE id = ?", [id])?;
         Ok(order.and_then(|Json(order)| order))

@@ -9,7 +9,7 @@ use gmail_roles_core::grammar::parse_requested;
 use gmail_roles_core::result::{CallResult, Detail, Item, Log, Outcome, failure_of};
 use gmail_roles_core::wire::Call;
 use gmail_roles_core::{Failure, LimitKind, Name, Reason, Result, Role};
-use gmail_roles_engine::{Sink, attempt};
+use gmail_roles_engine::{GrantStore, Sink, attempt};
 use gmail_roles_google::Stop;
 use gmail_roles_storage::OrLog;
 use gmail_roles_storage::journal::Actor;
@@ -167,11 +167,12 @@ fn about(caller: &Caller, call: &Call) -> Detail {
 impl Context<'_> {
     async fn route(&self, caller: &Caller, call: Call) -> Result<Outcome<CallResult>> {
         // It may have waited for its turn, or for the journal, since it was identified.
-        let caller = match call {
+        let changed = match (caller, &call) {
             // A pause must not cost a run its lease.
-            Call::Renew { .. } => caller.clone(),
-            _ => self.ledger.with(|ledger| caller.now(ledger))?,
+            (Caller::Owner, _) | (_, Call::Renew { .. }) => None,
+            (Caller::Holder(grant), _) => self.ledger.changed(grant)?,
         };
+        let caller = changed.map_or_else(|| caller.clone(), Caller::holder);
         let result = match call {
             Call::Run { command, options } => {
                 let agent = self.agent(caller, &options)?;

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use gmail_roles_core::command::{Operations, Options};
 use gmail_roles_core::{Failure, Name, Result};
-use gmail_roles_engine::{Principal, Purpose, Session, Sink};
+use gmail_roles_engine::{HeldGrant, Principal, Purpose, Session, Sink};
 use gmail_roles_google::Stop;
 use gmail_roles_storage::journal::CallRecord;
 
@@ -48,7 +48,12 @@ impl Context<'_> {
         match (authority, self.record) {
             (Caller::Owner, _) => Ok(Principal::Owner),
             (Caller::Holder(grant), Some(record)) => {
-                Ok(Principal::Grant(Box::new(self.service.held(grant)), record))
+                let worker =
+                    self.caller.as_parent().filter(|caller| caller.id != grant.id).cloned();
+                Ok(Principal::Grant(
+                    Box::new(HeldGrant { worker, ..self.service.held(grant) }),
+                    record,
+                ))
             }
             (Caller::Holder(_), None) => {
                 Err(Failure::internal("The call has no entry in the journal."))

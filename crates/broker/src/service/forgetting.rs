@@ -4,7 +4,7 @@ use std::io;
 
 use gmail_roles_core::command::ForgetArgs;
 use gmail_roles_core::result::Forgotten;
-use gmail_roles_core::{Failure, Name, Period, Result};
+use gmail_roles_core::{Failure, Name, Period, Result, whole_seconds};
 use gmail_roles_storage::journal::{Filter, Journal};
 use gmail_roles_storage::{OrLog, mail_cache};
 use jiff::{SignedDuration, Timestamp};
@@ -30,7 +30,7 @@ impl Service {
                 state.purge_mail_cache(&cached).map_err(cache_is_stuck)?;
             }
         }
-        self.erase(before.map_or(Timestamp::MAX, |moment| moment.0), account.as_ref())
+        self.erase(before.map_or(Timestamp::MAX, |moment| moment.0), account.as_ref(), true)
     }
 
     /// A mistyped name must not pass for an account that is now forgotten.
@@ -49,32 +49,49 @@ impl Service {
         })
     }
 
-    fn erase(&self, before: Timestamp, account: Option<&Name>) -> Result<Forgotten> {
+    fn erase(
+        &self,
+        before: Timestamp,
+        account: Option<&Name>,
+        even_waiting: bool,
+    ) -> Result<Forgotten> {
         let erased = || {
             let journal = Journal::open_for_writing(&self.gate.state)?;
             let entries = journal.forget(before, account)?;
-            let requests = self.ledger.amend(|ledger| ledger.forget(before, account))?;
+            let in_ledger =
+                self.ledger.amend(|ledger| ledger.forget(before, account, even_waiting))?;
             self.ledger.with(Ledger::sweep)?;
-            journal.sweep().map(|()| (entries, requests))
+            journal.sweep().map(|()| (entries, in_ledger))
         };
-        let (entries, requests) = erased().map_err(|cause| Failure {
+        let (entries, in_ledger) = erased().map_err(|cause| Failure {
             message: format!("Not all is off the disk yet. {cause}"),
             ..cause
         })?;
         let mut warnings = Vec::new();
-        if requests.ended > 0 {
+        if in_ledger.ended > 0 {
             warnings.push(format!(
                 "Waiting requests have expired with their plans: {}.",
-                requests.ended
+                in_ledger.ended
             ));
         }
-        if requests.running > 0 {
+        if in_ledger.unread > 0 {
+            warnings.push(format!(
+                "Messages between agents that were unread or open have lost their text: {}.",
+                in_ledger.unread
+            ));
+        }
+        if in_ledger.running > 0 {
             warnings.push(
                 "A request is being run, and was left alone. Run `forget` again afterwards."
                     .to_owned(),
             );
         }
-        Ok(Forgotten { entries, requests: requests.erased, warnings })
+        Ok(Forgotten {
+            entries,
+            requests: in_ledger.requests,
+            before: (before != Timestamp::MAX).then(|| whole_seconds(before)),
+            warnings,
+        })
     }
 
     /// For a new `retention`.
@@ -106,7 +123,8 @@ impl Service {
         let renewed =
             state.cached_accounts().and_then(|accounts| accounts.iter().try_for_each(renew));
         if let Some(before) = retention.and_then(|retention| now.checked_sub(retention).ok()) {
-            self.erase(before, None)?;
+            // A request that waits lapses within a day anyway.
+            self.erase(before, None, false)?;
         }
         self.ledger.with(Ledger::clear_old_spends)?;
         renewed.map_err(cache_is_stuck)

@@ -51,7 +51,9 @@ pub(super) async fn lease_as(
         let terms = narrow(&grant, &ledger.rights(&grant.id)?, &asked, now_below(&grant))?;
         new.check(context, &terms.policy)?;
         let held_by = HeldBy::Handle { digest, leased: true };
-        let made = new.insert(ledger, &Place::RunOf(&grant), terms, &held_by)?;
+        let is_narrowed = run.role.is_some() || !run.limits.is_empty();
+        let made =
+            new.insert(ledger, &Place::RunOf { grant: &grant, is_narrowed }, terms, &held_by)?;
         let labels = new.labels.found.clone().into_iter().collect();
         ledger
             .set_order(&made.id, &Order { role: run.role, limits: run.limits.clone(), labels })?;

@@ -107,6 +107,6 @@ impl Service {
     }
 
     fn held(&self, grant: &Grant) -> HeldGrant {
-        HeldGrant { grant: grant.clone(), store: self.ledger.clone() }
+        HeldGrant { grant: grant.clone(), store: self.ledger.clone(), worker: None }
     }
 }

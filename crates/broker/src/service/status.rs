@@ -1,7 +1,7 @@
 //! `status`: what each grant has done today, and what needs the owner's attention.
 
+use gmail_roles_core::Result;
 use gmail_roles_core::result::{Activity, GrantOverview, Overview};
-use gmail_roles_core::{Result, whole_seconds};
 use gmail_roles_policy::Grant;
 use gmail_roles_storage::journal::{Journal, Tally, pause};
 use jiff::{SignedDuration, Timestamp};
@@ -28,8 +28,8 @@ pub(super) fn overview(service: &Service, today_began: Timestamp) -> Result<Over
     sort_as_tree(&mut grants);
     if let Some(oldest) = waiting.first() {
         warnings.push(format!(
-            "Requests wait for a decision, and the oldest lapses at {}. Run `gmail-roles requests --review`.",
-            whole_seconds(oldest.expires_at())
+            "Requests wait for a decision, and the oldest lapses {}. Run `gmail-roles requests --review`.",
+            within(oldest.expires_at())
         ));
     }
     let tallies = Journal::open(state).and_then(|journal| journal.tallies(today_began));
@@ -68,6 +68,14 @@ pub(super) fn overview(service: &Service, today_began: Timestamp) -> Result<Over
     })
 }
 
+/// The broker does not know the owner's time zone.
+fn within(time: Timestamp) -> String {
+    match time.duration_since(Timestamp::now()).as_hours() + 1 {
+        ..=1 => "within an hour".to_owned(),
+        hours => format!("within {hours} hours"),
+    }
+}
+
 fn activity(grant: &Grant, tallies: &[Tally]) -> Activity {
     let is_its =
         |tally: &&Tally| tally.lineage.as_ref().is_some_and(|it| it.starts_with(&grant.lineage));
@@ -89,8 +97,8 @@ fn concerns(service: &Service, grant: &Grant) -> Vec<String> {
     }
     if grant.is_standing() && grant.expires_at.duration_since(Timestamp::now()) <= NOTICE {
         concerns.push(format!(
-            "'{name}' ends at {}. To keep it, change its `expires` and apply the policy file again.",
-            whole_seconds(grant.expires_at)
+            "'{name}' ends {}. To keep it, change its `expires` and apply the policy file again.",
+            within(grant.expires_at)
         ));
     }
     let budgets = grant.describe(&[]).budgets;

@@ -149,8 +149,8 @@ pub struct Operations {
     #[arg(long, value_name = "TIME")]
     pub since: Option<Moment>,
     /// Only those of this command
-    #[arg(long, value_name = "C")]
-    pub command: Option<Word>,
+    #[arg(long, value_name = "C", value_parser = logged_word)]
+    pub command: Option<String>,
     /// Only those on this account
     #[arg(long, value_name = "NAME")]
     pub account: Option<Name>,
@@ -198,4 +198,12 @@ pub struct UndoArgs {
     /// Seconds of silence from a server before giving up [default: 30]
     #[arg(long, value_name = "SECONDS", value_parser = super::positive_seconds)]
     pub timeout: Option<Seconds>,
+}
+
+/// The log has the words of the role executables, and those of a manager.
+fn logged_word(text: &str) -> Result<String, &'static str> {
+    match text == "run" || ManageCommand::has_subcommand(text) {
+        true => Ok(text.to_owned()),
+        false => text.parse().map(|word: Word| word.name().to_owned()),
+    }
 }

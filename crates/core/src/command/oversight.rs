@@ -82,7 +82,7 @@ pub struct DeclaredGrant {
 #[serde(deny_unknown_fields)]
 #[command(group(ArgGroup::new("which").required(true).multiple(true).args(["before", "account"])))]
 pub struct ForgetArgs {
-    /// What was recorded before this time (a date, RFC 3339, or 90d for 90 days ago)
+    /// What was recorded before this time (a date, RFC 3339, or 90d for 90 days ago; m is minutes)
     #[arg(long, value_name = "TIME")]
     pub before: Option<Moment>,
     /// What was recorded of this account

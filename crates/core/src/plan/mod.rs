@@ -213,3 +213,13 @@ pub enum Origin {
     Forward(MessageId),
     Draft,
 }
+
+impl Origin {
+    /// The one that is answered or forwarded.
+    pub fn message(&self) -> Option<&MessageId> {
+        match self {
+            Self::Reply(id) | Self::Forward(id) => Some(id),
+            Self::New | Self::Draft => None,
+        }
+    }
+}

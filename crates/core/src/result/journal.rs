@@ -102,6 +102,9 @@ pub struct Detail {
     pub limit: Option<LimitKind>,
     #[serde(skip_serializing_if = "is_false")]
     pub dry_run: bool,
+    /// Whether its idempotency key had a result already.
+    #[serde(skip_serializing_if = "is_false")]
+    pub replayed: bool,
     /// What it cost, as a grant's budgets count.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub spent: BTreeMap<Cap, u64>,

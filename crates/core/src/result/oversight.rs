@@ -92,5 +92,7 @@ pub struct Activity {
 pub struct Forgotten {
     pub entries: usize,
     pub requests: usize,
+    /// The time that `--before` came to.
+    pub before: Option<String>,
     pub warnings: Vec<String>,
 }

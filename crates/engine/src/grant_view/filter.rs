@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
+use std::sync::Arc;
 
 use futures_util::try_join;
 use gmail_roles_core::command::ChangeKind;
@@ -22,7 +23,8 @@ pub(super) struct Filter {
     pub(super) shortcut: Shortcut,
     held: HeldGrant,
     visibility: Rc<Visibility>,
-    authored: OnceCell<Result<HashSet<String>>>,
+    authored: OnceCell<Result<Arc<HashSet<String>>>>,
+    authored_by_run: OnceCell<Result<Arc<HashSet<String>>>>,
     drafts: tokio::sync::OnceCell<Result<Drafts>>,
     judge: tokio::sync::OnceCell<Result<ThreadJudge>>,
     /// The threads that lose a message after the first page of history that raised the question.
@@ -31,8 +33,17 @@ pub(super) struct Filter {
 
 struct Drafts {
     all: Vec<DraftRef>,
-    /// For the message of each draft, whether the draft is the grant's own.
-    own: HashMap<MessageId, bool>,
+    /// For the message of each draft.
+    whose: HashMap<MessageId, Whose>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Whose {
+    /// See [`Filter::is_exempt`].
+    Exempt,
+    /// The grant's own, and judged by its thread.
+    Own,
+    Others,
 }
 
 /// What is known of a message that is to be judged.
@@ -51,6 +62,7 @@ impl Filter {
             held,
             visibility,
             authored: OnceCell::new(),
+            authored_by_run: OnceCell::new(),
             drafts: Default::default(),
             judge: Default::default(),
             shrunk_later: Default::default(),
@@ -62,16 +74,28 @@ impl Filter {
         Ok(self.authored()?.contains(id))
     }
 
+    /// Whether it sees that wherever it is. What a grant wrote can quote mail that is hidden from one
+    /// of its runs, so for such a run only its own writing does.
+    pub(super) fn is_exempt(&self, id: &str) -> Result<bool> {
+        let HeldGrant { grant, store, .. } = &self.held;
+        if !grant.run.as_ref().is_some_and(|run| run.sees_less) {
+            return self.is_own(id);
+        }
+        let by_run = self.authored_by_run.get_or_init(|| store.authored(&grant.lineage));
+        Ok(by_run.as_ref().map_err(Clone::clone)?.contains(id))
+    }
+
     fn authored(&self) -> Result<&HashSet<String>> {
         let authored = self
             .authored
             .get_or_init(|| self.held.store.authored(self.held.grant.identity_lineage()));
-        authored.as_ref().map_err(Clone::clone)
+        authored.as_deref().map_err(Clone::clone)
     }
 
-    /// The messages that it sees wherever they are: its sent mail, and its drafts.
+    /// The messages that it may see wherever they are: its sent mail, and its drafts.
     pub(super) async fn own_messages(&self) -> Result<Vec<MessageId>> {
-        let drafts = self.drafts().await?.own.iter().filter(|(_, is_own)| **is_own);
+        let drafts =
+            self.drafts().await?.whose.iter().filter(|(_, whose)| **whose != Whose::Others);
         // The others are the ids of drafts.
         let sent = self.authored()?.iter().filter(|id| id.bytes().all(|it| it.is_ascii_hexdigit()));
         Ok(drafts.map(|(id, _)| id.clone()).chain(sent.flat_map(|id| id.parse())).collect())
@@ -80,10 +104,16 @@ impl Filter {
     async fn drafts(&self) -> Result<&Drafts> {
         let fetch = async || {
             let all = self.whole.drafts().await?;
-            let own = all
-                .iter()
-                .map(|draft| Ok((draft.message.id.clone(), self.is_own(draft.id.as_str())?)));
-            Ok(Drafts { own: own.collect::<Result<_>>()?, all })
+            let whose = |draft: &DraftRef| {
+                let whose =
+                    match (self.is_exempt(draft.id.as_str())?, self.is_own(draft.id.as_str())?) {
+                        (true, _) => Whose::Exempt,
+                        (false, true) => Whose::Own,
+                        (false, false) => Whose::Others,
+                    };
+                Ok((draft.message.id.clone(), whose))
+            };
+            Ok(Drafts { whose: all.iter().map(whose).collect::<Result<_>>()?, all })
         };
         self.drafts.get_or_init(fetch).await.as_ref().map_err(Clone::clone)
     }
@@ -127,8 +157,10 @@ impl Filter {
             && let Some(labels) = self.rule().await?.and_then(|rule| rule.shown.clone())
             && !labels.iter().any(|label| search.labels.contains(label))
         {
+            let grant = &self.held.grant;
+            let issued = grant.run.as_ref().map_or(grant.issued_at, |run| run.grant_issued_at);
             // An hour earlier, in case our clock is fast.
-            let issued = self.held.grant.issued_at.as_second() - 3_600;
+            let issued = issued.as_second() - 3_600;
             let sent_since = (!self.authored()?.is_empty()).then_some(issued);
             search.scope = Some(Scope { labels, sent_since });
         }
@@ -142,7 +174,7 @@ impl Filter {
 
     /// A label that is found below a hidden one is remembered before anything is judged by it.
     fn current_rule(&self, mailbox_labels: &[Label]) -> Result<ThreadRule> {
-        let HeldGrant { grant, store } = &self.held;
+        let HeldGrant { grant, store, .. } = &self.held;
         if self.visibility.hidden.is_empty() {
             return Ok(self.visibility.thread_rule(mailbox_labels, Vec::new()));
         }
@@ -318,16 +350,16 @@ impl Filter {
         let has = |label: &LabelId| subject.labels.as_ref().map(|labels| labels.contains(label));
         let labelled_draft = has(&LabelId::draft());
         if labelled_draft != Some(false) {
-            match self.drafts().await?.own.get(subject.id) {
-                Some(true) => return Ok(Some(true)),
-                Some(false) if self.visibility.only_own_drafts => return Ok(Some(false)),
+            match self.drafts().await?.whose.get(subject.id) {
+                Some(Whose::Exempt) => return Ok(Some(true)),
+                Some(Whose::Others) if self.visibility.only_own_drafts => return Ok(Some(false)),
                 None if labelled_draft == Some(true) && self.visibility.only_own_drafts => {
                     return Ok(Some(false));
                 }
-                _ => {}
+                Some(Whose::Own | Whose::Others) | None => {}
             }
         }
-        if self.visibility.hides_threads() && self.is_own(subject.id.as_str())? {
+        if self.visibility.hides_threads() && self.is_exempt(subject.id.as_str())? {
             return Ok(Some(true));
         }
         let (rule, mut labels) = (self.rule().await?, subject.labels.iter().flatten());

@@ -137,9 +137,9 @@ impl GrantView {
     }
 
     fn issuers(&self) -> Result<Option<&Self>> {
-        let HeldGrant { grant, store } = &self.held;
+        let HeldGrant { grant, store, .. } = &self.held;
         let view_of = |id: &String| {
-            let held = HeldGrant { grant: store.grant(id)?, store: store.clone() };
+            let held = HeldGrant { grant: store.grant(id)?, store: store.clone(), worker: None };
             Ok(Box::new(Self::new(self.whole.clone(), held)))
         };
         let view = self.issuers.get_or_init(|| grant.parent.as_ref().map(view_of).transpose());

@@ -2,6 +2,7 @@
 //! writing to oneself would be a way into any thread that one was ever in, for one's successor too.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use gmail_roles_core::{DraftId, LabelId, MessageId, Result, ThreadId};
 use gmail_roles_mailbox::Message;
@@ -12,7 +13,7 @@ use crate::GrantStore;
 const ALL_GRANTS: &str = "";
 
 pub(super) struct MailByGrants {
-    ids: HashSet<String>,
+    ids: Arc<HashSet<String>>,
     unconfirmed: HashSet<(ThreadId, LabelId)>,
 }
 

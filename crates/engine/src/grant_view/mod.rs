@@ -241,12 +241,11 @@ impl View for GrantView {
 
     async fn draft(&self, id: &DraftId, depth: Depth) -> Result<Option<Message>> {
         let filter = self.filter();
-        let is_own = filter.is_own(id.as_str())?;
-        if !is_own && self.visibility.only_own_drafts {
+        if !filter.is_own(id.as_str())? && self.visibility.only_own_drafts {
             return Ok(None);
         }
         let Some(message) = self.whole.draft(id, depth).await? else { return Ok(None) };
-        if is_own {
+        if filter.is_exempt(id.as_str())? {
             return Ok(Some(message));
         }
         Ok(filter.visible_messages(vec![message]).await?.pop())

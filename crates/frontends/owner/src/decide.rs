@@ -17,7 +17,7 @@ pub(crate) async fn several(
     broker: &Broker,
     stop: &Stop,
 ) -> Result<Reply> {
-    let (mut all, mut seen, mut cause) = (Decisions::default(), HashSet::new(), None);
+    let (mut all, mut seen, mut failures) = (Decisions::default(), HashSet::new(), Vec::new());
     for id in ids.into_iter().filter(|id| seen.insert(id.clone())) {
         let outcome = match stop.check() {
             Ok(()) => call(broker, command(id.clone()), stop).await,
@@ -31,31 +31,22 @@ pub(crate) async fn several(
             Err(failure) => Some(failure),
         };
         if let Some(failure) = failure {
-            let (status, message) = (failure.reason.clone(), failure.message.clone());
-            all.exceptions.push(Undecided {
-                id,
-                status,
-                message,
-                details: failure.details.clone(),
-            });
-            // No other exit code may pass for "nothing was changed" beside this one.
-            cause = cause.filter(|_| failure.reason != Reason::OutcomeUnknown).or(Some(failure));
+            let Failure { reason: status, message, details, .. } = failure.clone();
+            all.exceptions.push(Undecided { id, status, message, details });
+            failures.push(failure);
         }
     }
-    match cause {
-        Some(cause) if all.decisions.is_empty() => {
-            Err(cause.and("Nor was any other request decided.").with("exceptions", all.exceptions))
-        }
-        cause => {
-            let summary = format!(
-                "{} of {} requests fell short; `exceptions` names them.",
-                all.exceptions.len(),
-                seen.len()
-            );
-            Ok(Reply {
-                shortfall: cause.map(|cause| Failure::partial_because(&summary, cause)),
-                ..Reply::of(all)
-            })
-        }
+    // Other exit codes say that nothing was changed, which these two cannot promise.
+    let rank = |failure: &Failure| {
+        [Reason::OutcomeUnknown, Reason::Approval].map(|it| failure.reason != it)
+    };
+    let Some(Failure { reason, exit, .. }) = failures.into_iter().min_by_key(rank) else {
+        return Ok(Reply::of(all));
+    };
+    if all.decisions.is_empty() {
+        let failure = Failure { exit, ..Failure::new(reason, "None of the requests was decided.") };
+        return Err(failure.with("exceptions", all.exceptions));
     }
+    let summary = format!("{} of {} requests fell short.", all.exceptions.len(), seen.len());
+    Ok(Reply { shortfall: Some(Failure::partial(summary)), ..Reply::of(all) })
 }

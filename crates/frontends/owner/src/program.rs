@@ -80,8 +80,7 @@ impl Console {
             return 0;
         }
         let text = || {
-            // The next `approve` answers it, so the owner must have seen it.
-            let form = render::form_in(&failure.details);
+            let form = render::forms_in(&failure.details);
             format!("{NAME}: {}\n{form}", printable_block(&failure.message, "")).into_bytes()
         };
         // There is nowhere else to say that this failed.

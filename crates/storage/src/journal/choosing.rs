@@ -117,7 +117,7 @@ impl Journal {
         let sql = "SELECT coalesce(asker_lineage, lineage) AS whose,
                        sum(detail ->> '$.spent.read'), sum(detail ->> '$.spent.modify'),
                        sum(detail ->> '$.spent.delete'), sum(detail ->> '$.spent.send'),
-                       sum(status = 'refused'), sum(status = 'outcome_unknown')
+                       sum(status = 'refused' AND detail ->> 'reason' IS NOT 'approval'), sum(status = 'outcome_unknown')
                    FROM operations WHERE time >= ? AND json_valid(detail) GROUP BY whose";
         self.database.rows(sql, [since.as_millisecond()], |row| {
             let sum = |column| row.get::<_, Option<u64>>(column).map(Option::unwrap_or_default);

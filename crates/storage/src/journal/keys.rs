@@ -7,15 +7,15 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use gmail_roles_core::result::Committed;
-use gmail_roles_core::{Failure, Reason, Result};
+use gmail_roles_core::{Failure, Name, Reason, Result};
 use rusqlite::params;
 
 use crate::database::Json;
-use crate::journal::{Actor, Journal, Op, now};
+use crate::journal::{Journal, Op, now};
 use crate::{OrLog, digest, lock_file, remove_if_there};
 
 const LIFETIME_MS: i64 = 30 * 86_400_000;
-const MAX_KEY_BYTES: usize = 256;
+pub const MAX_KEY_BYTES: usize = 256;
 const POLL: Duration = Duration::from_millis(20);
 
 /// What a key turned out to be.
@@ -53,14 +53,19 @@ impl Drop for KeyLock {
 
 impl Journal {
     /// `inputs` is a digest of the command's arguments, with files by their bytes.
-    pub async fn claim(&self, actor: &Actor, key: &str, inputs: &str) -> Result<Claim> {
+    pub async fn claim(
+        &self,
+        account: &Name,
+        grant: Option<&str>,
+        key: &str,
+        inputs: &str,
+    ) -> Result<Claim> {
         if key.is_empty() || key.len() > MAX_KEY_BYTES {
             return Err(Failure::usage(format!(
                 "--idempotency-key takes 1 to {MAX_KEY_BYTES} bytes of text."
             )));
         }
-        let grant = actor.grant.as_ref().map_or("", |grant| &grant.id);
-        let key = digest(format!("{}\n{grant}\n{key}", actor.account).as_bytes());
+        let key = digest(format!("{account}\n{}\n{key}", grant.unwrap_or_default()).as_bytes());
         let key = Key { _lock: self.lock(&key).await?, digest: key, inputs: inputs.to_owned() };
         let sql = "SELECT inputs, op, result FROM keys WHERE key = ? AND time > ?";
         let earlier = self.database.rows(sql, params![key.digest, now() - LIFETIME_MS], |row| {

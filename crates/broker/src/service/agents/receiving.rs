@@ -3,7 +3,7 @@
 use gmail_roles_core::result::{self, CallResult, InboxItem, InboxKind, InboxState, Posted};
 use gmail_roles_core::text::printable;
 use gmail_roles_core::{Failure, LimitKind, Result, Seconds};
-use gmail_roles_policy::{Grant, GrantState};
+use gmail_roles_policy::{Grant, GrantState, Right};
 use gmail_roles_storage::OrLog;
 
 use super::check_text;
@@ -90,6 +90,7 @@ pub(crate) fn accept(context: &Context<'_>, holder: &Grant, id: String) -> Resul
         let grant = item.task_grant.as_ref().ok_or_else(|| {
             Failure::usage("Only a task is accepted. Answer a question with `agent-answer`.")
         })?;
+        check_consent(ledger, holder, &item)?;
         ledger.accept(&item)?;
         Ok(CallResult::Accepted {
             id,
@@ -119,8 +120,21 @@ pub(crate) fn task_grant(ledger: &Ledger, holder: &Grant, id: &str) -> Result<Gr
     let item = ledger.item_for(holder.identity(), id)?.ok_or_else(|| no_such_item(id))?;
     let grant = ledger.grant(item.task_grant.as_ref().ok_or_else(|| no_such_item(id))?)?;
     grant.check_usable()?;
+    check_consent(ledger, holder, &item)?;
     if item.state != InboxState::Accepted {
         return Err(Failure::usage(format!("Accept the task first: `agent-accept {id}`.")));
     }
     Ok(grant)
+}
+
+/// It was there when the task came, but an update can withdraw it, and a run can lack it.
+fn check_consent(ledger: &Ledger, holder: &Grant, task: &Item) -> Result<()> {
+    let giver = ledger.name_of(&task.sender)?;
+    match ledger.reached(holder, Right::AcceptTasks, &giver)? {
+        Some(_) => Ok(()),
+        None => Err(holder.refusal(
+            LimitKind::Right,
+            &format!("lacks --accept-tasks-from {giver} here, so it can only decline that task."),
+        )),
+    }
 }

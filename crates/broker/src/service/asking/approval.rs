@@ -100,11 +100,11 @@ pub(crate) async fn approve(
 ) -> Result<Outcome<Decision>> {
     let (request, grant, work, choice) = context.ledger.amend(|ledger| {
         let (request, grant) = take_up(context, ledger, approver, id)?;
-        if grant.paused && matches!(approver, Caller::Holder(_)) {
-            let message = format!(
-                "The owner has paused '{}', so only the owner can approve {id} now.",
-                grant.name
-            );
+        if matches!(approver, Caller::Holder(_))
+            && (grant.paused || ledger.grant(&request.asker)?.paused)
+        {
+            let message =
+                format!("The owner has paused its asker, so only the owner can approve {id} now.");
             return Err(Failure::new(Reason::Paused, message));
         }
         // What no approver can be shown must not run.

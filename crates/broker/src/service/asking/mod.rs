@@ -13,7 +13,7 @@ use gmail_roles_core::plan::Plan;
 use gmail_roles_core::result::Detail;
 use gmail_roles_core::text::printable;
 use gmail_roles_core::{Failure, Result};
-use gmail_roles_engine::{Purpose, attempt};
+use gmail_roles_engine::{KeyUse, Purpose, attempt};
 use gmail_roles_google::mcp::StoppedCall;
 use serde::{Deserialize, Serialize};
 
@@ -31,6 +31,8 @@ use crate::ledger::{Ledger, Request};
 #[serde(rename_all = "snake_case")]
 enum Work {
     Write(Box<Plan>),
+    /// The same under the asker's key, so that it and the asker's own retry are made only once.
+    Keyed(Box<Plan>, KeyUse),
     Read(Box<ListCommand>),
     Talk(TalkCommand),
     /// A failure that would tell the asker about mail, so it waits for approval like a result.

@@ -4,12 +4,14 @@ use gmail_roles_core::command::{Command, Options};
 use gmail_roles_core::grammar::parse_requested;
 use gmail_roles_core::result::{RequestStatus, Requested};
 use gmail_roles_core::{Failure, Reason, Result, Seconds};
+use gmail_roles_engine::KeyUse;
 use gmail_roles_policy::Grant;
+use gmail_roles_storage::journal::MAX_KEY_BYTES;
 use gmail_roles_storage::{digest, random_hex};
 use serde_json::{Value, json};
 
-use super::find;
 use super::planning::{plan_mail, plan_talk};
+use super::{Work, find};
 use crate::ledger::{Ledger, Request, RequestState, new_id};
 use crate::service::agents::check_text;
 use crate::service::caller::Agent;
@@ -45,7 +47,13 @@ pub(crate) async fn request(
     }
     let (grant, word) = (&agent.acting, command.word());
     grant.check_account(inner.account.as_ref())?;
-    let key = inner.idempotency_key.map(|key| Key::new(agent, &key, &command));
+    let key = inner.idempotency_key.as_ref().map(|key| Key::new(agent, key, &command));
+    let key_of_mail = match (&command, &inner.idempotency_key) {
+        (Command::Mail(command), Some(key)) if (1..=MAX_KEY_BYTES).contains(&key.len()) => {
+            Some(KeyUse::new(key, command, Some(grant.identity())))
+        }
+        _ => None,
+    };
     let admit = |ledger: &Ledger| match key.as_ref().map_or(Ok(None), |key| key.earlier(ledger))? {
         None => check_room(ledger, agent).map(|()| None),
         Some(earlier) => Ok(Some(Requested { replayed: true, ..receipt(context, &earlier) })),
@@ -60,6 +68,10 @@ pub(crate) async fn request(
         }
     };
     let (work, shown) = context.stop.unless_requested(planning).await?;
+    let work = match (work, key_of_mail) {
+        (Work::Write(plan), Some(key)) => Work::Keyed(plan, key),
+        (work, _) => work,
+    };
     let id = key.as_ref().map_or_else(|| new_id("req"), Key::new_id)?;
     let mut request = Request { reason, ..agent.request(id, word.name()) };
     request.owner_only |= word.deletes_for_good();

@@ -77,7 +77,10 @@ pub(super) enum Place<'a> {
     /// Below its parent, or without one at the top.
     Child(Option<&'a Grant>, &'a Name),
     Standing(&'a Name),
-    RunOf(&'a Grant),
+    RunOf {
+        grant: &'a Grant,
+        is_narrowed: bool,
+    },
 }
 
 pub(super) fn check_size(args: &LimitArgs) -> Result<()> {
@@ -172,13 +175,8 @@ impl<'a> NewGrant<'a> {
                 (parent, FullName::new(parent.map(|it| &it.name), name), None)
             }
             Place::Standing(name) => (None, FullName::new(None, name), None),
-            Place::RunOf(grant) => {
-                let is_narrowed = !self.args.is_empty() || self.role != grant.policy.role();
-                (
-                    Some(grant),
-                    grant.name.clone(),
-                    Some(Run { budgets: grant.budgets.clone(), is_narrowed }),
-                )
+            Place::RunOf { grant, is_narrowed } => {
+                (Some(grant), grant.name.clone(), Some(Run::of(grant, &policy, is_narrowed)))
             }
         };
         if run.is_none() {

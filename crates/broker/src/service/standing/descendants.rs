@@ -9,19 +9,29 @@ use super::Table;
 use crate::ledger::{GrantEntry, Order};
 
 impl Table<'_> {
-    /// Returns, in words, the live ones that it has ended.
+    /// Returns, in words, what it has ended.
     pub(super) fn fit_descendants(&self, id: &str, labels: &[Label]) -> Result<Vec<String>> {
         let (mut ended, mut reserving) = (Vec::new(), Vec::new());
         self.fit_children(id, labels, &mut ended, &mut reserving)?;
-        // The newest make room first.
+        // The newest make room first. One that had no total of its own shows what it has spent only
+        // as it ends, so the others are then judged again.
         reserving.sort_by_key(|child| Reverse(child.issued_at));
-        for child in reserving {
-            let budgets = self.ledger.budgets(id)?.zip(self.ledger.budgets(&child.id)?);
-            if !budgets.is_some_and(|(own, childs)| own.can_carry(&childs)) {
-                ended.extend(self.end(&child)?);
-            }
+        while let Some(index) = self.first_too_many(id, &reserving)? {
+            ended.push(self.end(&reserving.remove(index))?);
         }
         Ok(ended)
+    }
+
+    /// The first of the children that the grant's totals cannot carry.
+    fn first_too_many(&self, id: &str, children: &[GrantEntry]) -> Result<Option<usize>> {
+        let own = self.ledger.budgets(id)?;
+        for (index, child) in children.iter().enumerate() {
+            let budgets = own.as_ref().zip(self.ledger.budgets(&child.id)?);
+            if !budgets.is_some_and(|(own, childs)| own.can_carry(&childs)) {
+                return Ok(Some(index));
+            }
+        }
+        Ok(None)
     }
 
     /// Adds to `reserving` those that live on and hold a part of the grant's totals.
@@ -53,7 +63,7 @@ impl Table<'_> {
                 (Err(_), _) => false,
             };
             if !fits {
-                ended.extend(self.end(&entry)?);
+                ended.push(self.end(&entry)?);
             }
         }
         Ok(())
@@ -80,11 +90,12 @@ impl Table<'_> {
         self.ledger.inherit_hidden_sublabels(&run, &grant.id).map(|()| true)
     }
 
-    /// Its name in words, if it was live.
-    fn end(&self, child: &GrantEntry) -> Result<Option<String>> {
-        let was_live = self.ledger.live_count(&child.lineage)? > 0;
+    /// Returns what that ends, in words.
+    fn end(&self, child: &GrantEntry) -> Result<String> {
+        let requests_of =
+            if self.ledger.live_count(&child.lineage)? > 0 { "" } else { "the requests of " };
         self.ledger.write_end(&child.lineage, GrantState::Revoked)?;
-        Ok(was_live
-            .then(|| if child.is_run { "a run".to_owned() } else { format!("'{}'", child.name) }))
+        let what = if child.is_run { "a run".to_owned() } else { format!("'{}'", child.name) };
+        Ok(format!("{requests_of}{what}"))
     }
 }

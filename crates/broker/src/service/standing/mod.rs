@@ -158,6 +158,12 @@ impl Table<'_> {
         })?;
         let (grant, status, changes, handle) = match old {
             None => {
+                if ledger.had_standing(&declared.name)? {
+                    warnings.push(
+                        "It had expired or been revoked, and starts anew, without its old keys, drafts and budgets."
+                            .to_owned(),
+                    );
+                }
                 let ((handle, digest), changes) = (new_handle()?, changes(None, &terms));
                 let held_by = HeldBy::Handle { digest, leased: false };
                 let grant =

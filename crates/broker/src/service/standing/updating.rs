@@ -45,6 +45,9 @@ impl Table<'_> {
         }
         hidden.retain(|label| !(self.options.rebind && is_deleted(label)));
         let grant = ledger.update(old, terms, &hidden)?;
+        if !old.policy.visibility().lies_within(&grant.policy.visibility()) {
+            ledger.forget_read_results(&grant.lineage)?;
+        }
         ledger.replace_rights(&grant, &terms.rights)?;
         new.hide_sublabels(ledger, &grant)?;
         let ended = self.fit_descendants(&grant.id, labels)?;

@@ -67,6 +67,13 @@ pub(super) fn parse(table: &Field<'_>) -> Result<DeclaredGrant> {
         options().try_get_matches_from(arguments).and_then(|it| GrantArgs::from_arg_matches(&it));
     let GrantArgs { offer, mcp_config, .. } =
         parsed.map_err(|error| table.fault(&usage(error).message))?;
+    let outside = offer.limits.commands.iter().find(|word| offer.role.check(**word).is_err());
+    if let Some((word, field)) = outside.zip(fields.iter().find(|field| field.key == "commands")) {
+        return Err(field.fault(&format!(
+            "The role {} has no `{word}`. Leave it out, or name another role.",
+            offer.role
+        )));
+    }
     Ok(DeclaredGrant { name, offer, line: table.line, label_lines, mcp_config })
 }
 

@@ -3,9 +3,9 @@
 mod grant;
 mod source;
 
-use gmail_roles_core::command::{PolicyFile, Settings};
+use gmail_roles_core::command::PolicyFile;
 use gmail_roles_core::grammar::sentence;
-use gmail_roles_core::{Failure, Result};
+use gmail_roles_core::{Failure, Period, Result};
 use toml::de::DeTable;
 
 use self::source::{Field, Source};
@@ -34,7 +34,7 @@ pub(crate) fn parse(text: &str) -> Result<PolicyFile> {
     for field in &fields {
         match field.key.as_str() {
             "version" => {}
-            "retention" => set_retention(field, &mut file.settings)?,
+            "retention" => file.settings.retention = Some(retention(field)?),
             "on_request" => {
                 file.settings.on_request = field.values()?.into_iter().map(|it| it.text).collect();
             }
@@ -61,9 +61,11 @@ pub(crate) fn parse(text: &str) -> Result<PolicyFile> {
     version.map(|_| file).ok_or_else(|| Failure::usage(missing).at_line(1))
 }
 
-fn set_retention(field: &Field<'_>, settings: &mut Settings) -> Result<()> {
-    let period = field.one()?.text.trim().to_lowercase().parse();
-    settings.retention =
-        Some(period.map_err(|rule| field.fault(&format!("In `retention`, {rule}.")))?);
-    Ok(())
+fn retention(field: &Field<'_>) -> Result<Period> {
+    let text = field.one()?.text.trim().to_lowercase();
+    // Whoever means months would lose the log's text at once.
+    let period = text.parse().ok().filter(|_| !text.ends_with('m'));
+    period.ok_or_else(|| {
+        field.fault("`retention` is a number of days up to 3650, such as \"90d\" for three months.")
+    })
 }

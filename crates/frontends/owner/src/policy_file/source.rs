@@ -94,9 +94,13 @@ impl<'a> Field<'a> {
             DeValue::String(text) => text.to_string(),
             DeValue::Integer(number) => number.to_string(),
             DeValue::Boolean(flag) => flag.to_string(),
-            DeValue::Float(_) | DeValue::Datetime(_) | DeValue::Array(_) | DeValue::Table(_) => {
+            // No key takes these, and each says best what it does take.
+            DeValue::Float(_) | DeValue::Datetime(_) => {
+                self.source.0.get(value.span()).unwrap_or_default().to_owned()
+            }
+            DeValue::Array(_) | DeValue::Table(_) => {
                 return Err(self.fault(&format!(
-                    "`{}` takes text in quotes, or a list of texts in square brackets.",
+                    "`{}` takes no table and no list of lists. Write its value in quotes.",
                     self.key
                 )));
             }

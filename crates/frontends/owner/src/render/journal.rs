@@ -1,9 +1,9 @@
 //! `log` and `undo` as text.
 
 use gmail_roles_cli::output::text::{inline, lines};
-use gmail_roles_core::Result;
 use gmail_roles_core::result::{LogEntry, NotUndone, Reply, Skipped, UndoReport};
 use gmail_roles_core::text::printable;
+use gmail_roles_core::{Result, Word};
 use serde_json::{Map, Value, json};
 
 use super::{local_time, notes};
@@ -26,9 +26,14 @@ pub(crate) fn log_entry(entry: Value) -> Result<String> {
 fn log_line(
     LogEntry { op, time, role, grant, asked_by, command, status, count, detail, .. }: &LogEntry,
 ) -> String {
-    let who = asked_by.clone().or_else(|| grant.clone()).unwrap_or_else(|| role.to_string());
+    let is_owners = detail.approved_by.is_some() || command.parse::<Word>().is_err();
+    let who = asked_by.as_ref().or(grant.as_ref()).map(String::as_str);
+    let who = who.unwrap_or(if is_owners { "owner" } else { role.name() });
+    let request =
+        detail.request.as_ref().or(detail.id.as_ref().filter(|id| id.starts_with("req-")));
     let marked = [
         ("", json!(detail.dry_run.then_some("dry run").as_slice())),
+        ("", json!(detail.replayed.then_some("replayed").as_slice())),
         ("+", json!(detail.add_labels)),
         ("-", json!(detail.remove_labels)),
         ("to ", json!(detail.to)),
@@ -36,6 +41,7 @@ fn log_line(
         ("bcc ", json!(detail.bcc)),
         ("", json!(detail.new_name.as_slice())),
         ("", json!(detail.peer.as_slice())),
+        ("", json!(request.as_slice())),
         ("approved by ", json!(detail.approved_by.as_slice())),
         ("", json!(detail.reason.as_slice())),
         ("limit ", json!(detail.limit.as_slice())),

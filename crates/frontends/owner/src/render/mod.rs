@@ -16,7 +16,7 @@ use serde_json::json;
 
 pub(crate) use self::journal::log_entry;
 pub(crate) use self::oversight::{applied, forgotten, paused, status};
-pub(crate) use self::requests::{decision, form, form_in, in_local_time, request};
+pub(crate) use self::requests::{decision, form, forms_in, in_local_time, request};
 
 pub(crate) fn of(command: &ManageCommand) -> fn(&Reply) -> Result<String> {
     match command {

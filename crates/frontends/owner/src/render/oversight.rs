@@ -7,7 +7,8 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::grants::handover;
-use super::notes;
+use super::plan::counted;
+use super::{local_time, notes};
 
 /// The result of `apply`, with what the command line adds to the broker's answer.
 #[derive(Deserialize)]
@@ -68,9 +69,12 @@ pub(crate) fn paused(PausedGrant { grant, paused }: &PausedGrant, wanted: bool) 
     }
 }
 
-pub(crate) fn forgotten(Forgotten { entries, requests, warnings }: Forgotten) -> String {
+pub(crate) fn forgotten(Forgotten { entries, requests, before, warnings }: Forgotten) -> String {
+    let (entries, requests) = (counted(entries, "operation"), counted(requests, "request"));
+    let before =
+        before.map(|time| format!(" from before {}", local_time(&time))).unwrap_or_default();
     format!(
-        "Erased the cached mail, and the text of {entries} entries of the log and {requests} requests.\n{}",
+        "Erased the cached mail, and the text of {entries} and {requests}{before}.\n{}",
         notes(&warnings)
     )
 }

@@ -68,15 +68,17 @@ fn decided(Decision { request, state, result, .. }: Decision) -> String {
 }
 
 pub(super) fn decisions(Decisions { decisions, exceptions }: Decisions) -> String {
-    // The next `approve` answers a new form, so the owner must have seen it.
-    let undecided = |Undecided { id, message, details, .. }| {
-        line(&format!("{id}: {message}")) + &form_in(&details)
-    };
-    decisions.into_iter().map(decided).chain(exceptions.into_iter().map(undecided)).collect()
+    decisions.into_iter().map(decided).chain(exceptions.iter().map(undecided)).collect()
 }
 
-/// The form that a failure brings, if any.
-pub(crate) fn form_in(details: &Details) -> String {
-    let found = details.printed.get("google").and_then(|it| Form::deserialize(it).ok());
-    found.as_ref().map(form).unwrap_or_default()
+fn undecided(Undecided { id, message, details, .. }: &Undecided) -> String {
+    line(&format!("{id}: {message}")) + &forms_in(details)
+}
+
+/// Each form that a failure brings. The next `approve` answers it, so the owner must have seen it.
+pub(crate) fn forms_in(details: &Details) -> String {
+    let field = |name| details.printed.get(name);
+    let own = field("google").and_then(|it| Form::deserialize(it).ok());
+    let others = field("exceptions").and_then(|it| Vec::<Undecided>::deserialize(it).ok());
+    own.iter().map(form).chain(others.iter().flatten().map(undecided)).collect()
 }

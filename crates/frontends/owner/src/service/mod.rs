@@ -95,7 +95,7 @@ fn as_text(value: &Path) -> Result<String> {
 
 /// Returns warnings.
 fn install(Definition { file, content, start, note, .. }: &Definition) -> Result<Vec<String>> {
-    let mut warnings = set_aside(file, |old| old != content)?;
+    let mut warnings = set_aside(file)?;
     write_private(file, content.as_bytes()).map_err(|error| stuck(file, &error))?;
     for (index, command) in start.iter().enumerate() {
         let outcome = run(command);
@@ -116,18 +116,18 @@ fn remove(Definition { file, stop, .. }: &Definition) -> Result<Vec<String>> {
         return Ok(vec!["It was not installed.".to_owned()]);
     }
     let mut warnings: Vec<_> = stop.iter().filter_map(|command| run(command).err()).collect();
-    warnings.extend(set_aside(file, |old| !old.contains(SIGNATURE))?);
+    warnings.extend(set_aside(file)?);
     remove_if_there(file).map_err(|error| stuck(file, &error))?;
     Ok(warnings)
 }
 
-/// Keeps a copy of a file that is about to go, if it is worth that. Returns a warning if it did.
-fn set_aside(file: &Path, is_worth_it: impl Fn(&str) -> bool) -> Result<Vec<String>> {
+/// Keeps a copy of a file of the user's own that is about to go. Returns a warning if it did.
+fn set_aside(file: &Path) -> Result<Vec<String>> {
     let old = match std::fs::read(file) {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
         old => old.map_err(|error| stuck(file, &error))?,
     };
-    if !is_worth_it(&String::from_utf8_lossy(&old)) {
+    if String::from_utf8_lossy(&old).contains(SIGNATURE) {
         return Ok(Vec::new());
     }
     let copy = file.with_added_extension("old");

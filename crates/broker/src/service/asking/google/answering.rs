@@ -44,10 +44,15 @@ impl Approving<'_> {
         let Waiting { question, kept, work, key, payer, done } = waiting;
         let payer = match payer.map(|id| self.context.ledger.with(|ledger| ledger.grant(&id))) {
             None => Caller::Owner,
-            Some(Ok(grant)) if grant.check_live().is_ok() => match grant.check_usable() {
-                Ok(()) => Caller::holder(grant),
-                Err(paused) => return self.settle(Ran::failed(RequestState::Pending, paused)),
-            },
+            Some(Ok(grant)) if grant.check_usable().is_ok() => Caller::holder(grant),
+            Some(Ok(grant)) if grant.check_live().is_ok() => {
+                let message =
+                    format!("This runs under '{}', which is paused. Resume it first.", grant.name);
+                return self.settle(Ran::failed(
+                    RequestState::Pending,
+                    Failure::new(Reason::Paused, message),
+                ));
+            }
             Some(Ok(_)) => {
                 return self.settle(self.gone_stale("the grant that allowed it has ended"));
             }
@@ -131,9 +136,11 @@ impl Approving<'_> {
         self.settle(ran)
     }
 
-    /// The asker would have met it but for the form, and no later approval gets past it.
+    /// The asker would have met it but for the form, and no later approval gets past it. A rate does
+    /// let a later one through.
     fn is_askers_own_limit(&self, failure: &Failure) -> bool {
         failure.reason == Reason::Grant
+            && !failure.details.printed.contains_key("retry_after")
             && failure.details.limit != Some(LimitKind::Revoked)
             && matches!(self.approver, Caller::Holder(payer) if payer.id == self.grant.id)
     }
@@ -144,6 +151,7 @@ impl Approving<'_> {
         }
         match &job.work {
             Work::Write(plan) => self.write(session, plan, job.key.clone(), job.done).await,
+            Work::Keyed(plan, key) => self.write(session, plan, Some(key.clone()), job.done).await,
             Work::Read(command) => self.read(session, command).await,
             Work::Call(command, options) => Ok(self.call(session, command, options).await),
             Work::Undo(args) => self.undo(session, args, job.done).await,

@@ -29,7 +29,7 @@ pub(super) struct Filing<'a> {
 impl<'a> Filing<'a> {
     /// `call` is an array of all that tells this call from the agent's others.
     pub(super) fn of(context: &'a Context<'a>, agent: &'a Agent, call: &Value) -> Self {
-        let grants = [json!(agent.holder.identity()), json!(agent.acting.identity())];
+        let grants = [json!(agent.holder.identity()), json!(agent.acting.authority().0)];
         let call: Value =
             grants.iter().chain(call.as_array().into_iter().flatten()).cloned().collect();
         Self { context, agent, prefix: format!("req-{:.16}", digest(call.to_string().as_bytes())) }

@@ -50,6 +50,7 @@ impl Work {
                 MailCommand::Modify(_) | MailCommand::Send(_) | MailCommand::Delete(_) => None,
             },
             Self::Write(_)
+            | Self::Keyed(..)
             | Self::Talk(_)
             | Self::Fail(_)
             | Self::Undo(_)
