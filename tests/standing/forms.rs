@@ -91,3 +91,18 @@ fn a_run_finds_what_its_grant_sent_days_ago() {
             .contains(&sent.as_str().unwrap().to_owned())
     );
 }
+
+#[test]
+fn a_form_under_a_task_follows_the_workers_pause_and_run() {
+    let office = asking();
+    let (.., task) = crate::tasks::at_work(&office);
+    let approve = |id: &Value| office.unattended(&format!("--json approve {id}"));
+    let doomed = office.waits("bot --accept-tasks-from boss", &format!("{SEND} --body A {task}"));
+    office.unchanged_by(|| approve(&doomed)).fails(2, "stale");
+    let waiting = office.waits("bot", &format!("{SEND} {task}"));
+    office.manage("pause bot").ok();
+    office.unchanged_by(|| approve(&waiting)).fails(6, "paused");
+    office.manage("resume bot").ok();
+    approve(&waiting).ok();
+    assert_eq!(office.gmail.sent().len(), 1);
+}

@@ -108,6 +108,7 @@ fn a_file_that_is_no_policy_prunes_nothing() {
         (b"version = 1\n[grants.bot]\nrole = 'admn'", "Did you mean 'admin'?"),
         (b"version = 1\n[grants.bot]", "no `role`"),
         (b"version = 1\nretention = '3m'", "for three months"),
+        (b"version = 1\nretention = '30s'", "for three months"),
         (b"version = 1 # \xff", "not UTF-8"),
         (deep.as_bytes(), "line 2"),
     ] {
@@ -119,4 +120,13 @@ fn a_file_that_is_no_policy_prunes_nothing() {
     agent.ok("count");
     office.try_apply("", "--prune").ok();
     agent.refused("count", "revoked");
+}
+
+#[test]
+fn a_label_is_found_however_its_accents_are_stored() {
+    let office = Office::new();
+    office.gmail.deliver("From: a@example.org\r\nSubject: Scan\r\n\r\nText", &["Priv\u{e9}"]);
+    let agent = office.standing("show_label = 'Prive\u{301}'");
+    assert_eq!(agent.listed("--label prive\u{301}").len(), 1);
+    assert_eq!(office.apply_bot("show_label = 'Priv\u{e9}'")["status"], "unchanged");
 }

@@ -156,3 +156,28 @@ fn a_request_and_the_retry_of_a_refused_send_go_out_once_under_one_key() {
     let approved = office.unchanged_by(|| office.manage(&format!("approve {}", requests[1])).ok());
     assert_eq!(approved["result"]["replayed"], true);
 }
+
+#[test]
+fn a_request_whose_key_the_asker_has_used_since_sends_nothing() {
+    let office = Office::new();
+    let agent = office.standing("");
+    let approve = |id: &str| office.unchanged_by(|| office.manage(&format!("approve {id}")));
+    let state = |id: &str| agent.ok(&format!("request-status {id}"))["state"].take();
+
+    let reworded = agent.request(&format!("{SEND} --body One --idempotency-key a"));
+    agent.ok(&format!("{SEND} --body Two --idempotency-key a"));
+    approve(&reworded).fails(2, "key_conflict");
+    assert_eq!(state(&reworded), "stale");
+
+    let line = format!("draft-send {} --idempotency-key b", agent.draft("--to a@example.org"));
+    let sent = agent.request(&line);
+    agent.ok(&line);
+    assert_eq!(approve(&sent).ok()["result"]["replayed"], true);
+
+    let line = format!("{SEND} --idempotency-key c");
+    let unsure = agent.request(&line);
+    office.gmail.inject(Fault::new(FaultKind::DropAfter).method(method("messages.send")).times(1));
+    agent.run(&line).fails(9, "outcome_unknown");
+    approve(&unsure).fails(9, "outcome_unknown");
+    assert_eq!(state(&unsure), "approved");
+}

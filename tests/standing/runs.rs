@@ -254,3 +254,14 @@ fn a_run_that_names_its_role_does_not_manage_what_a_wider_grant_gives_later() {
         .ok(SEND);
     runner.manage("rotate bot/child").fails(5, "not_found");
 }
+
+#[test]
+fn a_replay_tells_a_run_nothing_of_mail_that_is_hidden_from_it() {
+    let office = Office::new();
+    let line = "reply $SEQUEL --body Yes --idempotency-key once";
+    let first = office.standing("").ok(line);
+    assert_eq!(office.run_as("bot", line).ok()["subject"], "Re: Terms");
+    let replay = office.unchanged_by(|| office.run_as("bot --hide-label Private", line)).ok();
+    assert_eq!((&replay["id"], &replay["subject"]), (&first["id"], &"".into()));
+    assert!(!replay.to_string().contains("lawyer"));
+}

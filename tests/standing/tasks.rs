@@ -5,7 +5,7 @@ use crate::office::{Agent, Office, SEND};
 const CONSENT: &str = "accept_tasks_from = 'boss'";
 
 /// Gives the boss, the worker and the option that works on an accepted task.
-fn at_work(office: &Office) -> (Agent<'_>, Agent<'_>, String) {
+pub(crate) fn at_work(office: &Office) -> (Agent<'_>, Agent<'_>, String) {
     let (boss, worker) =
         (office.agent("boss", "--depth 1 --may-delegate bot"), office.standing(CONSENT));
     let task = boss.ok("agent-delegate bot Work --role admin --commands archive,send")["id"].take();
@@ -46,4 +46,7 @@ fn a_run_with_limits_works_on_a_task_only_if_it_names_the_giver() {
     office.run_as("bot", &send).ok();
     office.apply_bot("");
     worker.refused(&send, "right");
+    let id = task.trim_start_matches("--task ");
+    worker.refused(&format!("agent-answer {id} Done"), "right");
+    worker.ok(&format!("agent-decline {id}"));
 }

@@ -28,7 +28,7 @@ mod route;
 mod session;
 mod undo;
 
-pub use approval::{Approval, SealedProposal};
+pub use approval::{Approval, Approved, SealedProposal};
 pub use attempt::attempt;
 pub use forms::{HeldUp, ReadingTool};
 pub use gate::{Gate, Purpose};

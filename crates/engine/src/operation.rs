@@ -5,7 +5,9 @@ use std::cell::{Cell, RefCell};
 use gmail_roles_core::plan::{
     DraftEffect, Effect, LabelEffect, MailEffect, ModifyPlan, Plan, Renaming,
 };
-use gmail_roles_core::result::{Committed, Detail, Outcome, Status, WriteResult, failure_of};
+use gmail_roles_core::result::{
+    Committed, Detail, Heading, Outcome, Status, WriteResult, failure_of,
+};
 use gmail_roles_core::{Failure, Reason, Result};
 use gmail_roles_storage::OrLog;
 use gmail_roles_storage::journal::{CallRecord, Claim, Journal, Key, Op};
@@ -69,17 +71,22 @@ impl<'a> Operation<'a> {
         let grant = given.asker.as_ref().or(actor.grant.as_ref().map(|grant| &grant.id));
         let claim =
             journal.claim(&actor.account, grant.map(String::as_str), &given.key, &given.inputs);
-        match session.stop().unless_requested(claim).await {
-            Ok(Claim::Replay(first)) => {
-                session.record.inspect(|record| record.describe(|detail| detail.replayed = true));
-                return Ok(Some(*first));
+        let mut first = match session.stop().unless_requested(claim).await? {
+            Claim::Replay(first) => *first,
+            Claim::Fresh(key) => {
+                self.key = Some((key, given));
+                return Ok(None);
             }
-            Ok(Claim::Fresh(key)) => self.key = Some((key, given)),
-            // It is another message than the one that the asker has sent under that key itself.
-            Err(failure) if failure.reason == Reason::KeyConflict && given.asker.is_some() => {}
-            Err(failure) => return Err(failure),
+        };
+        session.record.inspect(|record| record.describe(|detail| detail.replayed = true));
+        // The first call may have answered mail that is hidden from this run.
+        let run = session.held().and_then(|held| held.grant.run.as_ref());
+        if let WriteResult::Mail(mail) = &mut first.result
+            && run.is_some_and(|run| run.sees_less)
+        {
+            mail.heading = Heading::default();
         }
-        Ok(None)
+        Ok(Some(first))
     }
 
     /// Whether Gmail may have changed anything.

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use gmail_roles_core::{Label, LabelId, Result, label_key, no_such_label};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::View;
 
@@ -43,9 +44,16 @@ impl Labels {
         exact.or_else(|| self.0.iter().find(|label| label_key(&label.name) == key))
     }
 
-    /// By exact id, else by name in any letter case.
+    /// Also where an accent is a character of its own, as macOS writes it, on one side alone.
+    pub fn by_typed_name(&self, name: &str) -> Option<&Label> {
+        let composed = |name: &str| label_key(name).nfc().collect::<String>();
+        let key = composed(name);
+        self.by_name(name).or_else(|| self.0.iter().find(|label| composed(&label.name) == key))
+    }
+
+    /// By exact id, else by name.
     pub fn find(&self, given: &str) -> Option<&Label> {
-        self.0.iter().find(|label| label.id.as_str() == given).or_else(|| self.by_name(given))
+        self.0.iter().find(|label| label.id.as_str() == given).or_else(|| self.by_typed_name(given))
     }
 }
 

@@ -66,7 +66,7 @@ pub struct Written {
 }
 
 /// The addresses and the subject of a message that we wrote.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Heading {
     pub from: Option<Address>,
     pub to: Vec<Address>,

@@ -9,7 +9,7 @@ mod staleness;
 use gmail_roles_core::command::ListCommand;
 use gmail_roles_core::plan::Plan;
 use gmail_roles_core::result::{Committed, Outcome, ReadResult};
-use gmail_roles_core::{Result, Word};
+use gmail_roles_core::{Failure, Reason, Result, Word};
 use gmail_roles_storage::journal::Journal;
 
 pub use self::sealed::SealedProposal;
@@ -25,6 +25,15 @@ pub struct Approval<'a> {
     asker: GrantView,
 }
 
+/// What came of an approved write.
+pub enum Approved {
+    /// Gmail has or may have made it, now or earlier under its key.
+    Ran(Result<Outcome<Committed>>),
+    NothingDone(Failure),
+    /// The plan is no longer what the approver was shown, and this is what has changed.
+    Stale(&'static str),
+}
+
 impl Session<'_> {
     /// For a request of `word` that was made under `asker`, which may have ended since.
     pub fn approval(&self, word: Word, asker: HeldGrant) -> Result<Approval<'_>> {
@@ -35,13 +44,8 @@ impl Session<'_> {
 }
 
 impl Approval<'_> {
-    /// Says what has changed, if the plan is no longer what the approver was shown.
-    pub async fn staleness(&self, plan: &Plan) -> Result<Option<&'static str>> {
-        self.session.stop().unless_requested(staleness(plan, &self.asker)).await
-    }
-
     /// Makes the plan. `take_up` is called once it has passed the approver's limits, and
-    /// `still_wanted` before each call to Gmail. Also returns whether Gmail may have done anything.
+    /// `still_wanted` before each call to Gmail.
     pub async fn write(
         &self,
         plan: &Plan,
@@ -49,22 +53,31 @@ impl Approval<'_> {
         take_up: impl FnOnce() -> Result<()>,
         still_wanted: &dyn Fn() -> Result<()>,
         sink: &dyn Sink,
-    ) -> Result<(Result<Outcome<Committed>>, bool)> {
+    ) -> Result<Approved> {
         let session = self.session;
         let journal = Journal::open_for_writing(&session.gate.state)?;
         let mut operation = Operation::new(session, &journal, self.word.name(), sink);
-        if let Some(key) = key
-            && let Some(first) = operation.claim(key).await?
-        {
-            return take_up().map(|()| (Ok(Outcome::whole(first)), true));
+        // First, since a draft that has gone out under the key is no longer there.
+        if let Some(key) = key {
+            match operation.claim(key).await.transpose() {
+                None => {}
+                Some(Err(failure)) if failure.reason != Reason::OutcomeUnknown => {
+                    return Err(failure);
+                }
+                Some(first) => return take_up().map(|()| Approved::Ran(first.map(Outcome::whole))),
+            }
+        }
+        if let Some(why) = session.stop().unless_requested(staleness(plan, &self.asker)).await? {
+            return Ok(Approved::Stale(why));
         }
         let checked = session.stop().unless_requested(session.check(plan)).await?;
         take_up()?;
         (operation.author, operation.reach) = (Some(&self.asker.held), Some(&self.asker));
         operation.still_wanted = still_wanted;
-        let outcome = operation.commit_alone(&checked).await;
-        let ran = outcome.is_ok() || operation.touched_mail();
-        Ok((outcome, ran))
+        Ok(match operation.commit_alone(&checked).await {
+            Err(failure) if !operation.touched_mail() => Approved::NothingDone(failure),
+            outcome => Approved::Ran(outcome),
+        })
     }
 
     /// Reads in the asker's view, on the approver's budget.

@@ -37,7 +37,7 @@ impl GrantView {
             {
                 by_id
             }
-            _ => labels.by_name(given),
+            _ => labels.by_typed_name(given),
         }
         .cloned())
     }

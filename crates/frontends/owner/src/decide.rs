@@ -44,7 +44,7 @@ pub(crate) async fn several(
         return Ok(Reply::of(all));
     };
     if all.decisions.is_empty() {
-        let failure = Failure { exit, ..Failure::new(reason, "None of the requests was decided.") };
+        let failure = Failure { exit, ..Failure::new(reason, "Each of the requests fell short.") };
         return Err(failure.with("exceptions", all.exceptions));
     }
     let summary = format!("{} of {} requests fell short.", all.exceptions.len(), seen.len());

@@ -109,6 +109,9 @@ pub(crate) fn close(
     text.map_or(Ok(()), check_text)?;
     context.ledger.amend(|ledger| {
         let item = open_item(context, ledger, holder, id)?;
+        if text.is_some() && item.kind == InboxKind::Task {
+            check_consent(ledger, holder, &item)?;
+        }
         let state = if text.is_some() { InboxState::Answered } else { InboxState::Declined };
         ledger.close(&item, state, text.unwrap_or("Declined."), GrantState::Ended)?;
         Ok(Posted { id: item.id })

@@ -7,7 +7,7 @@ use gmail_roles_core::grant::FullName;
 use gmail_roles_core::plan::Plan;
 use gmail_roles_core::result::{Committed, MailDone, Outcome, Posted, Reply, WriteResult};
 use gmail_roles_core::{Exit, Failure, LimitKind, Reason, Result, Word};
-use gmail_roles_engine::{KeyUse, Purpose, Session};
+use gmail_roles_engine::{Approved, KeyUse, Purpose, Session};
 use gmail_roles_policy::{Grant, GrantState};
 use gmail_roles_storage::OrLog;
 use serde_json::Value;
@@ -131,9 +131,6 @@ impl Approving<'_> {
     ) -> Result<Ran> {
         let Self { context, request, grant, .. } = self;
         let approval = session.approval(self.word()?, context.service.held(grant))?;
-        if let Some(why) = approval.staleness(plan).await? {
-            return Ok(self.gone_stale(why));
-        }
         let still_wanted = || match context.ledger.with(|ledger| ledger.request(&request.id))? {
             Some(Request { state: RequestState::Running, .. }) => Ok(()),
             _ => Err(Failure::grant(
@@ -141,13 +138,15 @@ impl Approving<'_> {
                 "The asker's grant was revoked, which ends its request.",
             )),
         };
-        let (outcome, ran) =
-            approval.write(plan, key, || self.take_up(), &still_wanted, context.sink).await?;
-        Ok(Ran::wrote(
-            if ran { RequestState::Approved } else { RequestState::Pending },
-            outcome,
-            done,
-        ))
+        Ok(
+            match approval.write(plan, key, || self.take_up(), &still_wanted, context.sink).await? {
+                Approved::Ran(outcome) => Ran::wrote(RequestState::Approved, outcome, done),
+                Approved::NothingDone(failure) => {
+                    Ran::wrote(RequestState::Pending, Err(failure), done)
+                }
+                Approved::Stale(why) => self.gone_stale(why),
+            },
+        )
     }
 
     pub(super) async fn read(&self, session: &Session<'_>, command: &ListCommand) -> Result<Ran> {

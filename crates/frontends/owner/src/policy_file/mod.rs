@@ -64,7 +64,7 @@ pub(crate) fn parse(text: &str) -> Result<PolicyFile> {
 fn retention(field: &Field<'_>) -> Result<Period> {
     let text = field.one()?.text.trim().to_lowercase();
     // Whoever means months would lose the log's text at once.
-    let period = text.parse().ok().filter(|_| !text.ends_with('m'));
+    let period = text.parse().ok().filter(|_| text.ends_with(['d', 'h']));
     period.ok_or_else(|| {
         field.fault("`retention` is a number of days up to 3650, such as \"90d\" for three months.")
     })

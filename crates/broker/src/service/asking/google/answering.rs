@@ -7,6 +7,7 @@ use gmail_roles_core::result::{Detail, Reply};
 use gmail_roles_core::{Failure, Form, LimitKind, Reason, Result};
 use gmail_roles_engine::{HeldUp, KeyUse, SealedProposal, Session};
 use gmail_roles_google::mcp::{KeptReplies, Question};
+use gmail_roles_policy::Grant;
 use gmail_roles_storage::OrLog;
 use gmail_roles_storage::journal::Asker;
 
@@ -22,6 +23,7 @@ use crate::service::context::Context;
 struct Job {
     work: Work,
     key: Option<KeyUse>,
+    worker: Option<String>,
     done: usize,
     /// The question that the owner has answered, with the choice.
     answered: Option<(Question, String, KeptReplies)>,
@@ -32,7 +34,11 @@ type Done = (Option<String>, Reply);
 
 impl Approving<'_> {
     pub(in crate::service::asking) async fn run_approved(&self, work: Work) -> Result<Done> {
-        self.on_record(Job { work, key: None, done: 0, answered: None }, self.approver).await
+        self.on_record(
+            Job { work, key: None, worker: None, done: 0, answered: None },
+            self.approver,
+        )
+        .await
     }
 
     /// The owner gives only the choice. The work stays under the limits that had allowed it.
@@ -41,25 +47,29 @@ impl Approving<'_> {
         waiting: Waiting,
         choice: String,
     ) -> Result<Done> {
-        let Waiting { question, kept, work, key, payer, done } = waiting;
-        let payer = match payer.map(|id| self.context.ledger.with(|ledger| ledger.grant(&id))) {
-            None => Caller::Owner,
-            Some(Ok(grant)) if grant.check_usable().is_ok() => Caller::holder(grant),
-            Some(Ok(grant)) if grant.check_live().is_ok() => {
+        let Waiting { question, kept, work, key, payer, worker, done } = waiting;
+        let usable = |id: Option<&String>| id.map(|id| self.usable(id)).transpose();
+        let payer = match usable(worker.as_ref()).and_then(|_| usable(payer.as_ref())) {
+            Ok(payer) => payer.map_or(Caller::Owner, Caller::holder),
+            Err(ran) => return self.settle(*ran),
+        };
+        let job = Job { work, key, worker, done, answered: Some((question, choice, kept)) };
+        self.on_record(job, &payer).await
+    }
+
+    /// A grant that the work runs under, or else what becomes of the request.
+    fn usable(&self, id: &str) -> Result<Grant, Box<Ran>> {
+        let pending = |failure| Ran::failed(RequestState::Pending, failure);
+        Err(Box::new(match self.context.ledger.with(|ledger| ledger.grant(id)) {
+            Ok(grant) if grant.check_usable().is_ok() => return Ok(grant),
+            Ok(grant) if grant.check_live().is_ok() => {
                 let message =
                     format!("This runs under '{}', which is paused. Resume it first.", grant.name);
-                return self.settle(Ran::failed(
-                    RequestState::Pending,
-                    Failure::new(Reason::Paused, message),
-                ));
+                pending(Failure::new(Reason::Paused, message))
             }
-            Some(Ok(_)) => {
-                return self.settle(self.gone_stale("the grant that allowed it has ended"));
-            }
-            Some(Err(failure)) => return self.settle(Ran::failed(RequestState::Pending, failure)),
-        };
-        let job = Job { work, key, done, answered: Some((question, choice, kept)) };
-        self.on_record(job, &payer).await
+            Ok(_) => self.gone_stale("the grant that allowed it has ended"),
+            Err(failure) => pending(failure),
+        }))
     }
 
     /// The work gets an entry of its own in the journal, under its command's name, which stands in
@@ -170,12 +180,13 @@ impl Approving<'_> {
         job: Job,
         ran: &Ran,
     ) -> Result<()> {
-        let (Job { work, key, done, .. }, request) = (job, &self.request);
+        let (Job { work, key, worker, done, .. }, request) = (job, &self.request);
         let payer = match self.approver {
             Caller::Owner => None,
             Caller::Holder(grant) => Some(grant.authority().0.to_owned()),
         };
-        let waiting = Waiting { question, kept, work, key, payer, done: ran.done.max(done) };
+        let waiting =
+            Waiting { question, kept, work, key, payer, worker, done: ran.done.max(done) };
         let so_far = ran
             .outcome
             .as_ref()

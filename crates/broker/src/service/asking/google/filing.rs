@@ -4,6 +4,7 @@ use gmail_roles_core::command::is_unset;
 use gmail_roles_core::result::Proposal;
 use gmail_roles_core::{Failure, Result};
 use gmail_roles_engine::SealedProposal;
+use gmail_roles_google::mcp::{KeptReplies, Question};
 use gmail_roles_storage::{OrLog, digest, random_hex};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -61,6 +62,14 @@ impl<'a> Filing<'a> {
     pub(super) fn as_typed(&self, options: &impl Serialize) -> SealedProposal {
         let proposal = Proposal::Typed { arguments: arguments(&json!(options)), fails: None };
         SealedProposal::of(self.context.command, proposal)
+    }
+
+    /// Work of the agent's that has not begun.
+    pub(super) fn waiting(&self, question: Question, kept: KeptReplies, work: Work) -> Waiting {
+        let [payer, worker] =
+            [&self.agent.acting, &self.agent.holder].map(|it| Some(it.authority().0.to_owned()));
+        let worker = worker.filter(|_| self.agent.holder.id != self.agent.acting.id);
+        Waiting { question, kept, work, key: None, payer, worker, done: 0 }
     }
 
     /// Returns what adds the request to the call's failure: `tell`, if it could be filed.

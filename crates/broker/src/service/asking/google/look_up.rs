@@ -13,8 +13,8 @@ use gmail_roles_google::mcp::{KeptReplies, StoppedCall};
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::Work;
 use super::filing::{Filing, arguments};
-use super::{Waiting, Work};
 use crate::lock;
 use crate::service::Caller;
 use crate::service::asking::running::{Approving, Ran};
@@ -91,8 +91,7 @@ impl<'a> LookUp<'a> {
             }
             return outcome;
         };
-        let (work, payer) = (Work::LookUp(call), Some(agent.acting.authority().0.to_owned()));
-        let waiting = Waiting { question, kept, work, key: None, payer, done: 0 };
+        let waiting = filing.waiting(question, kept, Work::LookUp(call));
         let tell = |id: &str, failure| to_be_repeated(id, failure, &options);
         map_failure(outcome, filing.file(&filing.as_typed(&options), waiting, tell))
     }

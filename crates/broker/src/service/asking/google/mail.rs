@@ -62,7 +62,6 @@ pub(crate) async fn run_mail(
         }
     };
     let done = outcome.as_ref().map_or(0, |it| it.result.done.messages_changed());
-    let waiting =
-        Waiting { question, kept, work, key, payer: Some(grant.authority().0.to_owned()), done };
+    let waiting = Waiting { key, done, ..filing.waiting(question, kept, work) };
     map_failure(outcome, filing.file(&proposal, waiting, waiting_as))
 }

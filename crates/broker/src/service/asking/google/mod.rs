@@ -30,6 +30,9 @@ pub(super) struct Waiting {
     key: Option<KeyUse>,
     /// The grant whose limits and budget had allowed the work. `None` for the owner.
     payer: Option<String>,
+    /// Under a task, the grant that worked on it.
+    #[serde(default)]
+    worker: Option<String>,
     /// How many messages of a bulk change are done.
     done: usize,
 }

@@ -44,14 +44,7 @@ pub(crate) async fn undo(
     };
     let done = outcome.as_ref().map_or(0, |it| it.result.counts.restored);
     let (proposal, work) = (filing.as_typed(&args), Work::Undo(Box::new(args)));
-    let waiting = Waiting {
-        question,
-        kept,
-        work,
-        key: None,
-        payer: Some(grant.authority().0.to_owned()),
-        done,
-    };
+    let waiting = Waiting { done, ..filing.waiting(question, kept, work) };
     map_failure(outcome, filing.file(&proposal, waiting, waiting_as))
 }
 
