@@ -81,6 +81,8 @@ pub enum LimitKind {
     Expired,
     Revoked,
     Right,
+    Link,
+    Host,
     /// A limit with a name of its own.
     #[serde(untagged)]
     Named(Box<str>),

@@ -64,6 +64,10 @@ pub enum Call {
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         arguments: Vec<String>,
     },
+    /// Tells the journal that the proxy of a `run` refused this host and port.
+    Blocked {
+        host: String,
+    },
     Manage(ManageCommand),
     Oversee(Oversight),
     /// Mints a grant that ends when this connection does. The grant comes as the first item.
@@ -86,6 +90,7 @@ impl Call {
             Self::Run { command, .. } => command.word().name(),
             Self::Whoami { .. } => Word::Whoami.name(),
             Self::Refused { word, .. } => word.name(),
+            Self::Blocked { .. } => "connect",
             Self::Manage(command) => command.name(),
             Self::Oversee(command) => command.name(),
             Self::Lease { .. } | Self::LeaseAs(_) | Self::Renew { .. } => "run",
@@ -104,7 +109,7 @@ impl Call {
             },
             Self::Manage(command) => how_to_tell_of_managing(command),
             Self::Oversee(command) => how_to_tell_of_oversight(command),
-            Self::Whoami { .. } | Self::Refused { .. } => None,
+            Self::Whoami { .. } | Self::Refused { .. } | Self::Blocked { .. } => None,
             // A leased grant ends with its connection.
             Self::Lease { .. } | Self::LeaseAs(_) | Self::Renew { .. } => None,
         }

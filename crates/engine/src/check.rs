@@ -9,7 +9,9 @@ use gmail_roles_storage::StateFolder;
 use gmail_roles_storage::journal::Journal;
 
 use crate::attempt::add_planned;
+use crate::compose::stays_with_owner;
 use crate::grant_view::GrantView;
+use crate::known::is_known;
 use crate::principal::changed_meanwhile;
 use crate::{HeldGrant, Purpose, Session};
 
@@ -132,6 +134,14 @@ async fn learn(
                 sees &= view.sees_label_unaided(label, &journal).await?;
             }
             facts.sees_label = Some(sees);
+        }
+        Fact::IsOwn(email) => {
+            let is_own = stays_with_owner(&email, &view.senders().await?);
+            facts.own.insert(email, is_own);
+        }
+        Fact::IsKnown(email) => {
+            let is_known = Box::pin(is_known(&email, view, &Journal::open(state)?)).await?;
+            facts.known.insert(email, is_known);
         }
         Fact::SeesThreads => {
             let targets = selections.iter().flat_map(|selection| &selection.targets);

@@ -18,6 +18,7 @@ mod gate;
 mod grant_view;
 mod granting;
 mod handlers;
+mod known;
 mod log;
 mod operation;
 mod output;

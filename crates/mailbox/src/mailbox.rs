@@ -312,6 +312,10 @@ impl View for Mailbox {
         self.gmail.refresh();
     }
 
+    fn limits_links(&self) -> bool {
+        false
+    }
+
     fn may_use_aliases(&self) -> bool {
         self.route == Route::Rest
     }

@@ -91,6 +91,9 @@ pub trait View {
 
     /// Whether a reply may come from the alias that was addressed.
     fn may_use_aliases(&self) -> bool;
+
+    /// Whether the links of mail that is written will be judged.
+    fn limits_links(&self) -> bool;
 }
 
 /// For a message that is absent, and for one that is hidden.

@@ -1,6 +1,8 @@
 //! What a judgement may need to know beyond the plan. Most facts cost a call to Gmail, so a limit
 //! asks for the one that it lacks, and a fact that nobody supplied can never allow anything.
 
+use std::collections::HashMap;
+
 use gmail_roles_core::{Address, Label, LimitKind};
 
 use crate::LabelUse;
@@ -22,6 +24,10 @@ pub struct Facts {
     pub sees_label: Option<bool>,
     /// See [`Fact::SeesThreads`].
     pub sees_threads: Option<bool>,
+    /// See [`Fact::IsOwn`].
+    pub own: HashMap<String, bool>,
+    /// See [`Fact::IsKnown`].
+    pub known: HashMap<String, bool>,
 }
 
 impl Facts {
@@ -35,12 +41,14 @@ impl Facts {
             answered: None,
             sees_label: None,
             sees_threads: None,
+            own: HashMap::new(),
+            known: HashMap::new(),
         }
     }
 }
 
 /// A fact that must be looked up in the mailbox.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Fact {
     /// All labels, hidden ones too.
     MailboxLabels,
@@ -53,6 +61,10 @@ pub enum Fact {
     SeesLabel,
     /// Whether the grant sees the whole thread of each target, and not just its own mail in it.
     SeesThreads,
+    /// Whether mail to this address stays with the owner.
+    IsOwn(String),
+    /// Whether the owner has written to this address, in mail that the grant sees.
+    IsKnown(String),
 }
 
 impl Fact {

@@ -109,7 +109,7 @@ fn may_add(policy: &Policy, label: &Label, facts: &Facts) -> Verdict {
         return Ok(());
     }
     let is_shown = uses_of(label, facts)?.any(|it| it.live && it.kind != UseKind::Hidden);
-    if !policy.write.owner_named(&label.name) {
+    if !policy.write.owner_named(&label.name) && !policy.route.covers(&label.name) {
         return require(!is_shown, LimitKind::Label, || {
             format!("may not add '{}': that would bring mail into a grant's view.", label.name)
         });

@@ -68,7 +68,8 @@ impl Asked<'_> {
         let seen = args.show_label.iter().chain(&args.hide_label);
         let with_roots = seen.flat_map(|text| [Some(text.as_str()), text.strip_suffix("/*")]);
         let written = args.write_label.iter().filter(|pattern| pattern.subtree().is_none());
-        with_roots.flatten().chain(written.map(|pattern| pattern.as_str()))
+        let routed = args.route_label.iter().map(|it| it.subtree().unwrap_or(it.as_str()));
+        with_roots.flatten().chain(written.map(|pattern| pattern.as_str())).chain(routed)
     }
 
     /// The label that `--show-label` names, and whether its subtree is meant. A label can itself be
@@ -84,7 +85,7 @@ impl Asked<'_> {
         self.label(root).or_else(|missing| self.found.get(given).cloned().ok_or(missing))
     }
 
-    fn label(&self, given: &str) -> Result<Label> {
+    pub(crate) fn label(&self, given: &str) -> Result<Label> {
         self.found.get(given).cloned().ok_or_else(|| no_such_label(given))
     }
 }

@@ -7,7 +7,7 @@ use std::mem::discriminant;
 use fastrand::Rng;
 use gmail_roles_core::grant::Cap;
 use gmail_roles_core::plan::{
-    DeletePlan, Effect, ModifyPlan, Origin, Outgoing, Plan, SendPlan, StoredDraft,
+    DeletePlan, Effect, LinkTarget, ModifyPlan, Origin, Outgoing, Plan, SendPlan, StoredDraft,
 };
 use gmail_roles_core::{Blob, Label, LimitKind, Role};
 
@@ -55,7 +55,9 @@ fn random_plans(random: &mut Rng) -> Vec<Plan> {
     let origin =
         pick(random, &[Origin::New, Origin::Reply(original()), Origin::Forward(original())]);
     let cc = (0..random.u8(..3)).map(|_| address(pick(random, &ADDRESSES))).collect();
-    let mail = Outgoing { origin, cc, ..mail(pick(random, &ADDRESSES)) };
+    let host = pick(random, &["docs.example.org", "www.example.org", "example.net"]);
+    let links = Some(random.bool().then(|| LinkTarget::Host(host.into())).into_iter().collect());
+    let mail = Outgoing { origin, cc, links, ..mail(pick(random, &ADDRESSES)) };
     let replaced = Blob::default();
     vec![
         add(name),
@@ -88,6 +90,8 @@ fn random_facts(random: &mut Rng) -> Facts {
         answered: Some(random.bool().then(|| vec![address(pick(random, &ADDRESSES))])),
         sees_label: Some(random.u8(..4) > 0),
         sees_threads: Some(random.u8(..4) > 0),
+        own: ADDRESSES.map(|email| (email.to_owned(), random.bool())).into(),
+        known: ADDRESSES.map(|email| (email.to_owned(), random.bool())).into(),
         ..facts()
     }
 }

@@ -163,6 +163,7 @@ pub(crate) fn mail(to: &str) -> Outgoing {
         warnings: Vec::new(),
         names_sender: false,
         mailbox: None,
+        links: None,
         raw: Blob::default(),
         thread_id: None,
         from: Some(address("me@example.com")),

@@ -21,6 +21,8 @@ pub struct Visibility {
     pub only_own_drafts: bool,
     /// Whether a reply comes from the default address even if an alias was written to.
     pub only_default_sender: bool,
+    /// Whether its mail is searched for links.
+    pub limits_links: bool,
 }
 
 /// One `--show-label`. It is bound by id, so a renaming changes nothing.
@@ -59,6 +61,7 @@ impl Visibility {
             written: Vec::new(),
             only_own_drafts: false,
             only_default_sender: false,
+            limits_links: false,
         }
     }
 
@@ -74,7 +77,14 @@ impl Visibility {
 
     /// Whether it shows no mail that `other` does not.
     pub fn lies_within(&self, other: &Self) -> bool {
-        let Self { shown, hidden, only_own_drafts, written: _, only_default_sender: _ } = self;
+        let Self {
+            shown,
+            hidden,
+            only_own_drafts,
+            written: _,
+            only_default_sender: _,
+            limits_links: _,
+        } = self;
         list_lies_within(shown, &other.shown, ShownLabel::covers)
             && hides_all_of(hidden, &other.hidden)
             && *only_own_drafts >= other.only_own_drafts

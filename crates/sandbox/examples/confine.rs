@@ -8,7 +8,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use gmail_roles_core::{Failure, Result};
-use gmail_roles_sandbox::Confinement;
+use gmail_roles_sandbox::{Confinement, Network, start_if_inside};
 
 #[derive(Parser)]
 struct Args {
@@ -37,7 +37,7 @@ async fn confine(args: Args) -> Result<u8> {
         executables: vec![own_file],
         allow_read: args.allow_read,
         allow_write: args.allow_write,
-        network: !args.no_network,
+        network: if args.no_network { Network::None } else { Network::Shared },
         sandbox: !args.no_sandbox,
         #[expect(clippy::disallowed_methods, reason = "this is the program's start")]
         environment: gmail_roles_core::Environment::of_process(),
@@ -49,6 +49,9 @@ async fn confine(args: Args) -> Result<u8> {
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> ExitCode {
+    if let Some(code) = start_if_inside() {
+        return code;
+    }
     ExitCode::from(confine(Args::parse()).await.unwrap_or_else(|failure| {
         eprintln!("{failure}");
         125

@@ -2,18 +2,21 @@
 
 use std::env;
 use std::ffi::OsString;
+use std::net::TcpListener;
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
 
 use gmail_roles_core::{Environment, Failure, Result};
+use tokio::sync::oneshot;
 
 use crate::bubblewrap::Sandbox;
 use crate::installation::find_program;
 use crate::paths::{search_path, shown};
 use crate::unconfined::Unconfined;
 
-#[derive(Clone, Debug)]
+/// The program that uses this must call [`start_if_inside`](crate::start_if_inside) first thing.
+#[derive(Debug)]
 pub struct Confinement {
     pub command: Vec<OsString>,
     /// Kept out of reach, wherever it lies. It need not exist.
@@ -24,11 +27,21 @@ pub struct Confinement {
     pub executables: Vec<PathBuf>,
     pub allow_read: Vec<PathBuf>,
     pub allow_write: Vec<PathBuf>,
-    pub network: bool,
+    pub network: Network,
     /// `false` leaves only the environment, `PATH` and the passing on of signals.
     pub sandbox: bool,
     /// The caller's, which the command inherits.
     pub environment: Environment,
+}
+
+/// What the command can reach.
+#[derive(Debug)]
+pub enum Network {
+    Shared,
+    None,
+    /// Only a port on the sandbox's own loopback, which its variables name as the HTTP proxy. Whoever
+    /// receives the listener answers there.
+    Proxied(oneshot::Sender<TcpListener>),
 }
 
 /// A command that is ready to start.
@@ -37,7 +50,7 @@ pub struct Prepared(Way);
 
 #[derive(Debug)]
 enum Way {
-    Sandbox(Sandbox),
+    Sandbox(Box<Sandbox>),
     Unconfined(Unconfined),
 }
 
@@ -46,7 +59,7 @@ impl Confinement {
     pub fn prepare(self) -> Result<Prepared> {
         let program = self.outside_program()?;
         Ok(Prepared(if self.sandbox {
-            Way::Sandbox(Sandbox::prepare(self, program.as_deref())?)
+            Way::Sandbox(Box::new(Sandbox::prepare(self, program.as_deref())?))
         } else {
             Way::Unconfined(Unconfined::prepare(self)?)
         }))

@@ -2,7 +2,7 @@
 //!
 //! [`Confinement::prepare`] looks at the machine (`survey`, `installation`, `git`), decides what to
 //! mount (`layout`) and tries it out (`bubblewrap`). [`Prepared::run`] starts the command and
-//! passes signals on to it (`signals`, `processes`).
+//! passes signals on to it (`signals`, `processes`). [`Proxy`] can be its only way to the network.
 
 mod bubblewrap;
 mod confinement;
@@ -12,8 +12,11 @@ mod layout;
 mod paths;
 mod placeholder;
 mod processes;
+mod proxy;
 mod signals;
 mod survey;
 mod unconfined;
 
-pub use confinement::{Confinement, Prepared};
+pub use bubblewrap::start_if_inside;
+pub use confinement::{Confinement, Network, Prepared};
+pub use proxy::{Destination, Proxy};

@@ -57,6 +57,11 @@ impl Process {
         Self::read(&self.folder).is_some_and(|now| !now.field("State").starts_with(['Z', 'X']))
     }
 
+    /// Whether it is at work now, and not waiting for something.
+    pub(crate) fn is_busy(&self) -> bool {
+        Self::read(&self.folder).is_some_and(|now| now.field("State").starts_with(['R', 'D']))
+    }
+
     pub(crate) fn ignores(&self, signal: i32) -> bool {
         u64::from_str_radix(self.field("SigIgn"), 16)
             .is_ok_and(|mask| (mask >> (signal - 1)) & 1 == 1)

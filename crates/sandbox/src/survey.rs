@@ -91,6 +91,8 @@ pub(crate) fn survey(confinement: &Confinement, program: Option<&Path>) -> Resul
         system_secrets: roots_secrets.map(secret).collect(),
         socket_folder,
         executables: confinement.executables.iter().map(executable).collect::<Result<_>>()?,
+        starter: env::current_exe()
+            .map_err(|error| cannot("find", Path::new("gmail-roles"), &error))?,
     })
 }
 

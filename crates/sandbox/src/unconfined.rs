@@ -11,10 +11,10 @@ use rustix::process::{Pid, Signal, getpgrp, kill_process};
 use rustix::termios::tcgetpgrp;
 use tempfile::TempDir;
 
-use crate::Confinement;
 use crate::confinement::{set_environment, shell_status};
 use crate::paths::cannot;
 use crate::signals::Signals;
+use crate::{Confinement, Network};
 
 #[derive(Debug)]
 pub(crate) struct Unconfined {
@@ -27,10 +27,15 @@ pub(crate) struct Unconfined {
 
 impl Unconfined {
     pub(crate) fn prepare(confinement: Confinement) -> Result<Self> {
-        if !confinement.network {
-            return Err(Failure::usage(
-                "--no-network needs the sandbox. Leave out either it or --no-sandbox.",
-            ));
+        let option = match confinement.network {
+            Network::Shared => None,
+            Network::None => Some("--no-network"),
+            Network::Proxied(_) => Some("--allow-host"),
+        };
+        if let Some(option) = option {
+            return Err(Failure::usage(format!(
+                "{option} needs the sandbox. Leave out either it or --no-sandbox."
+            )));
         }
         let link_all = || {
             let links = TempDir::with_prefix("gmail-roles-")?;

@@ -22,6 +22,9 @@ use super::{
     standing, status,
 };
 
+/// The longest name, with a port.
+const MAX_HOST_CHARS: usize = 260;
+
 pub(crate) struct Answer {
     pub(crate) outcome: Result<Outcome<CallResult>>,
     pub(crate) follow_up: Option<FollowUp>,
@@ -155,6 +158,9 @@ fn about(caller: &Caller, call: &Call) -> Detail {
             Command::Talk(_) => Detail::default(),
         },
         Call::Refused { arguments, .. } => typed(arguments),
+        Call::Blocked { host } => {
+            Detail { host: Some(format!("{host:.MAX_HOST_CHARS$}")), ..Detail::default() }
+        }
         Call::Manage(ManageCommand::Undo(args)) => {
             Detail { dry_run: args.dry_run, ..Detail::default() }
         }
@@ -190,6 +196,9 @@ impl Context<'_> {
             }
             Call::Refused { .. } => {
                 return Err(Failure::new(Reason::Role, "The executable refused it."));
+            }
+            Call::Blocked { .. } => {
+                return Err(Failure::grant(LimitKind::Host, "The run's proxy refused it."));
             }
             Call::Lease { to, offer } => {
                 CallResult::Granted(leases::lease(self, &caller, to, &offer).await?)

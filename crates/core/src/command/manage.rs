@@ -202,7 +202,7 @@ pub struct UndoArgs {
 
 /// The log has the words of the role executables, and those of a manager.
 fn logged_word(text: &str) -> Result<String, &'static str> {
-    match text == "run" || ManageCommand::has_subcommand(text) {
+    match ["run", "connect"].contains(&text) || ManageCommand::has_subcommand(text) {
         true => Ok(text.to_owned()),
         false => text.parse().map(|word: Word| word.name().to_owned()),
     }

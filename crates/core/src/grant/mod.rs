@@ -2,6 +2,7 @@
 //! wider grant.
 
 mod cap;
+mod hosts;
 mod patterns;
 
 use clap::{Args, ValueEnum};
@@ -9,6 +10,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 pub use self::cap::{Amount, Cap, CapArg, Per};
+pub use self::hosts::HostPattern;
 pub use self::patterns::{FullName, LabelPattern, RecipientPattern};
 use crate::command::is_unset;
 use crate::result::Reply;
@@ -46,12 +48,20 @@ pub struct LimitArgs {
     /// Add, remove, create or rename only these labels; Support/* is a subtree
     #[arg(long, value_name = "L")]
     pub write_label: Vec<LabelPattern>,
-    /// Write only to this address, or to '*@domain'
+    /// May add this label although another grant shows it; only the owner can give this
+    #[arg(long, value_name = "L")]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub route_label: Vec<LabelPattern>,
+    /// Write only to this address, to '*@domain', to me, or to known: whom the owner has written to
     #[arg(long, value_name = "ADDRESS")]
     pub recipient: Vec<RecipientPattern>,
     /// Only reply, and only to addresses on the message answered
     #[arg(long)]
     pub reply_only: bool,
+    /// Link only to this host, to '*.domain', or to none
+    #[arg(long, value_name = "HOST")]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub link_host: Vec<HostPattern>,
     /// A budget: read, modify, delete, send or recipients, =N, =N/hour, =N/day, =N/week or =unlimited
     #[arg(long, value_name = "KIND=N", value_delimiter = ',')]
     pub cap: Vec<CapArg>,

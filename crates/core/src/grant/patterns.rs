@@ -1,35 +1,45 @@
 //! Patterns for recipients and labels, and the names of grants.
 
+use super::hosts::is_domain;
 use crate::ids::checked_string;
 use crate::{Name, label_key};
 
 checked_string!(
-    /// One address, or `*@domain` for every address at exactly that domain.
+    /// One address, `*@domain` for every address at exactly that domain, `me` or `known`.
     RecipientPattern,
     check_recipient
 );
 
+const ME: &str = "me";
+const KNOWN: &str = "known";
+
 fn check_recipient(text: &str) -> Result<(), &'static str> {
     let atom = |c: char| c.is_ascii_alphanumeric() || ".#$&'+-/=?^_`{|}~".contains(c);
-    let domain_label = |label: &str| {
-        !label.is_empty() && label.chars().all(|c| c.is_ascii_alphanumeric() || c == '-')
-    };
     let well_formed = text.split_once('@').is_some_and(|(local, domain)| {
-        (local == "*" || (!local.is_empty() && local.chars().all(atom)))
-            && domain.contains('.')
-            && domain.split('.').all(domain_label)
+        (local == "*" || (!local.is_empty() && local.chars().all(atom))) && is_domain(domain)
     });
-    if well_formed && text.len() <= 254 {
+    let is_word = [ME, KNOWN].iter().any(|word| text.eq_ignore_ascii_case(word));
+    if is_word || well_formed && text.len() <= 254 {
         Ok(())
     } else {
         Err(
-            "give one bare address, or '*@example.com' for that exact domain (in ASCII; xn-- for others)",
+            "give one bare address, '*@example.com' for that exact domain (in ASCII; xn-- for others), me or known",
         )
     }
 }
 
 impl RecipientPattern {
-    /// Whether it covers an address, or another pattern.
+    /// Whether it stands for the mailbox's own addresses.
+    pub fn is_me(&self) -> bool {
+        self.covers(ME)
+    }
+
+    /// Whether it stands for those whom the owner has written to.
+    pub fn is_known(&self) -> bool {
+        self.covers(KNOWN)
+    }
+
+    /// Whether it covers an address, or another pattern. `me` and `known` cover only themselves.
     pub fn covers(&self, other: &str) -> bool {
         match (self.0.strip_prefix("*@"), other.split_once('@')) {
             (Some(domain), Some((_, other_domain))) => domain.eq_ignore_ascii_case(other_domain),

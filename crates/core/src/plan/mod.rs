@@ -162,6 +162,19 @@ pub struct Outgoing {
     /// The account's own address, for the link to a draft.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub mailbox: Option<String>,
+    /// Where the caller's own words link to. `None` if nobody has looked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub links: Option<Vec<LinkTarget>>,
+}
+
+/// Where a link leads, or what a page loads from.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum LinkTarget {
+    /// In lower-case ASCII.
+    Host(String),
+    /// Something that could lead anywhere, such as "a script".
+    Unclear(String),
 }
 
 /// What Google's MCP server is given for a message, beside its recipients, subject and files.

@@ -63,6 +63,9 @@ pub struct Detail {
     pub subject: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub query: Option<String>,
+    /// The host and port that a run was not let through to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub host: Option<String>,
     /// The ids that a call named and did not get to.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub tried: Vec<String>,

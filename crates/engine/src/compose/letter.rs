@@ -3,10 +3,10 @@
 use gmail_roles_core::command::Compose;
 use gmail_roles_core::plan::{Handover, Origin, Outgoing};
 use gmail_roles_core::{Blob, Failure, Result, Route, ThreadId};
-use gmail_roles_mailbox::SendAs;
+use gmail_roles_mailbox::{SendAs, View};
 use gmail_roles_mime::{Draft, Kept, parse_addresses};
 
-use super::{Delivery, body, handover, outgoing, recipients, sender};
+use super::{Delivery, body, handover, links, outgoing, recipients, sender};
 
 pub(super) struct Letter<'a> {
     pub(super) compose: &'a Compose,
@@ -115,8 +115,7 @@ impl<'a> Letter<'a> {
             sender::given_name(self.compose).filter(|_| self.handover.is_none()).or(from.name);
         self.draft.from = Some(from);
         self.draft.reply_to = parse_addresses(&sender.reply_to_address).unwrap_or_default();
-        let primary = senders.iter().find(|sender| sender.verification_status.is_none());
-        self.mailbox = primary.map(|primary| primary.send_as_email.clone());
+        self.mailbox = sender::primary(senders).map(|primary| primary.send_as_email.clone());
         Ok(sender)
     }
 
@@ -135,7 +134,12 @@ impl<'a> Letter<'a> {
         Ok(sender)
     }
 
-    pub(super) fn build(mut self, thread: Option<ThreadId>, origin: Origin) -> Result<Outgoing> {
+    pub(super) fn build(
+        mut self,
+        thread: Option<ThreadId>,
+        origin: Origin,
+        view: &dyn View,
+    ) -> Result<Outgoing> {
         let is_empty_twin =
             self.draft.has_only_a_twin() && self.draft.plain_form().trim().is_empty();
         if self.delivery == (Delivery::Draft { plain: true }) || is_empty_twin {
@@ -147,6 +151,7 @@ impl<'a> Letter<'a> {
             warnings: self.warnings,
             names_sender: sender::given_name(self.compose).is_some(),
             mailbox: self.mailbox,
+            links: view.limits_links().then(|| links::written_in(self.compose)),
             ..outgoing(Blob(self.draft.build()?), thread, origin)?
         })
     }

@@ -3,6 +3,7 @@
 mod body;
 mod handover;
 mod letter;
+mod links;
 mod recipients;
 mod sender;
 
@@ -15,6 +16,7 @@ use gmail_roles_mailbox::{Depth, Message, View, no_such_draft, no_such_message, 
 use gmail_roles_mime::{Draft, MAX_PART_DEPTH, MAX_PARTS, Part, envelope, loads_from_the_web};
 
 use self::letter::Letter;
+pub(crate) use self::sender::stays_with_owner;
 
 const CUT_QUOTE: &str = "The original is too large to be quoted whole, so only its start is.";
 
@@ -36,7 +38,7 @@ pub async fn new_message(
 ) -> Result<Outgoing> {
     let mut letter = Letter::new(compose, delivery, view.route())?;
     letter.sign(&view.senders().await?, None)?;
-    letter.build(None, Origin::New)
+    letter.build(None, Origin::New, view)
 }
 
 /// A reply in the thread, to the author or to `all`, which quotes the original.
@@ -59,7 +61,7 @@ pub async fn reply(
     if !letter.draft.answer(&original.payload) && letter.handover.is_none() {
         letter.warnings.push(CUT_QUOTE.to_owned());
     }
-    letter.build(Some(original.thread_id), Origin::Reply(original.id))
+    letter.build(Some(original.thread_id), Origin::Reply(original.id), view)
 }
 
 /// A forward, with every attachment of the original.
@@ -83,7 +85,7 @@ pub async fn forward(
         letter.draft.forward(&message);
     }
     let thread = handover::forwarding(&letter, &original)?;
-    letter.build(thread, Origin::Forward(original.id))
+    letter.build(thread, Origin::Forward(original.id), view)
 }
 
 /// Gmail replaces a draft whole, so all that is not named is carried over.
@@ -116,7 +118,7 @@ pub async fn update(
         draft.attachments.remove(position);
     }
     let letter = Letter::revised(draft, compose, plain, view.route(), &senders)?;
-    let mail = letter.build(Some(message.thread_id), Origin::Draft)?;
+    let mail = letter.build(Some(message.thread_id), Origin::Draft, view)?;
     Ok(ModifyPlan::UpdateDraft { draft: stored, replaced: message.raw, mail })
 }
 
@@ -132,6 +134,8 @@ pub async fn saved(id: &DraftId, view: &dyn View) -> Result<(StoredDraft, Outgoi
     };
     // Whoever approves the sending may not have seen the draft's own warnings.
     mail.warnings.extend(html.filter(|html| loads_from_the_web(html)).map(|_| body::LOADS.into()));
+    // Sending writes no words: a grant's own were judged when it saved them.
+    mail.links = Some(Vec::new());
     Ok((draft, mail))
 }
 
@@ -159,6 +163,7 @@ pub(crate) fn outgoing(raw: Blob, thread_id: Option<ThreadId>, origin: Origin) -
         warnings: Vec::new(),
         names_sender: false,
         mailbox: None,
+        links: None,
     })
 }
 

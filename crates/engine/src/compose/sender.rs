@@ -51,6 +51,18 @@ pub(super) fn owning<'a>(address: &Address, senders: &'a [SendAs]) -> Option<&'a
     exact.or_else(|| untagged.find(|sender| mailbox_of(&sender.send_as_email) == delivered))
 }
 
+/// The account's own address. On the MCP route no alias has a status, and it comes first.
+pub(super) fn primary(senders: &[SendAs]) -> Option<&SendAs> {
+    senders.iter().find(|sender| sender.verification_status.is_none())
+}
+
+/// Whether mail to it reaches the owner alone. An alias may lie with another provider, where a `+tag`
+/// could be someone else's.
+pub(crate) fn stays_with_owner(email: &str, senders: &[SendAs]) -> bool {
+    primary(senders).is_some_and(|own| mailbox_of(&own.send_as_email) == mailbox_of(email))
+        || senders.iter().any(|sender| sender.send_as_email.eq_ignore_ascii_case(email))
+}
+
 /// Gmail ignores a `+tag`, and at gmail.com also dots.
 fn mailbox_of(email: &str) -> String {
     let email = email.to_ascii_lowercase();

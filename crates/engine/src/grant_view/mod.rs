@@ -269,6 +269,10 @@ impl View for GrantView {
         self.filter.replace(Rc::new(Filter::new(whole.clone(), held.clone(), visibility.clone())));
     }
 
+    fn limits_links(&self) -> bool {
+        self.visibility.limits_links
+    }
+
     fn may_use_aliases(&self) -> bool {
         !self.visibility.only_default_sender
     }

@@ -25,4 +25,5 @@ mod tools;
 
 pub use args::command_line;
 pub use gmail_roles_engine::Handlers;
+pub use gmail_roles_sandbox::start_if_inside;
 pub use program::main;

@@ -4,12 +4,16 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::Args;
+use gmail_roles_cli::broker::Broker;
 use gmail_roles_core::command::{Offer, RunAs};
 use gmail_roles_core::grant::LimitArgs;
-use gmail_roles_core::wire::{Call, HANDLE_VARIABLE, SOCKET_VARIABLE};
-use gmail_roles_core::{Environment, Failure, Name, Result, Role};
-use gmail_roles_sandbox::Confinement;
+use gmail_roles_core::wire::{Call, Frame, HANDLE_VARIABLE, SOCKET_VARIABLE, Secret};
+use gmail_roles_core::{Environment, Failure, Name, Result, Role, Seconds};
+use gmail_roles_google::Stop;
+use gmail_roles_google::net::proxy;
+use gmail_roles_sandbox::{Confinement, Destination, Network, Proxy};
 use gmail_roles_storage::StateFolder;
+use tokio::sync::oneshot;
 
 use crate::args::NAME;
 use crate::lease::Lease;
@@ -32,6 +36,9 @@ pub(crate) struct RunArgs {
     /// Cut it off from the network; the broker still serves it
     #[arg(long)]
     no_network: bool,
+    /// Leave it no network but an HTTP proxy to this host [default port: 443]
+    #[arg(long, value_name = "HOST[:PORT]", conflicts_with = "no_network")]
+    allow_host: Vec<Destination>,
     /// Run it unconfined: it can then read every credential of this user
     #[arg(long)]
     no_sandbox: bool,
@@ -51,6 +58,15 @@ pub(crate) struct RunArgs {
 pub(crate) async fn run(args: RunArgs, environment: &Environment) -> Result<u8> {
     let RunArgs { to, acting_as, role, account, limits, .. } = args;
     let (account, broker) = (environment.named_account(account)?, broker(environment)?);
+    let (found_listener, listener) = oneshot::channel();
+    let (network, proxy) = match (args.allow_host, args.no_network) {
+        (_, true) => (Network::None, None),
+        (hosts, false) if hosts.is_empty() => (Network::Shared, None),
+        (hosts, false) => {
+            let proxy = Proxy::new(hosts, &proxy::named_in(environment)?)?;
+            (Network::Proxied(found_listener), Some(proxy))
+        }
+    };
     let prepare = |role, may_grant| {
         Confinement {
             command: args.command,
@@ -59,7 +75,7 @@ pub(crate) async fn run(args: RunArgs, environment: &Environment) -> Result<u8> 
             executables: executables(role, may_grant)?,
             allow_read: args.allow_read,
             allow_write: args.allow_write,
-            network: !args.no_network,
+            network,
             sandbox: !args.no_sandbox,
             environment: environment.clone(),
         }
@@ -84,12 +100,28 @@ pub(crate) async fn run(args: RunArgs, environment: &Environment) -> Result<u8> 
         (HANDLE_VARIABLE.to_owned(), lease.handle.0.clone()),
         (SOCKET_VARIABLE.to_owned(), broker.socket.to_string_lossy().into_owned()),
     ];
+    let as_agent =
+        Broker { socket: broker.socket.clone(), caller: Secret::Handle(lease.handle.0.clone()) };
+    let serve_proxy = async {
+        let note = async |to: &Destination| note_refusal(&as_agent, to).await;
+        proxy?.serve(listener.await.ok()?, note).await.err()
+    };
     let outcome = tokio::select! {
         outcome = prepared.run(env) => outcome,
+        Some(error) = serve_proxy => Err(Failure::internal(format!("The proxy failed: {error}. Try again."))),
         never = lease.keep(&broker, environment) => match never {},
     };
     lease.give_back().await;
     outcome
+}
+
+/// The connection is refused whether or not the journal takes this.
+async fn note_refusal(as_agent: &Broker, to: &Destination) {
+    let (call, silence) =
+        (Call::Blocked { host: to.to_string() }, Seconds::DEFAULT_TIMEOUT.duration());
+    if let Ok(mut connection) = as_agent.send(&call, silence, &Stop::default()).await {
+        while let Some(Frame::Beat) = connection.receive(silence).await {}
+    }
 }
 
 fn executables(widest: Role, may_grant: bool) -> Result<Vec<PathBuf>> {

@@ -3,7 +3,7 @@
 mod connector;
 mod endpoints;
 mod fetch;
-mod proxy;
+pub mod proxy;
 mod tls;
 mod upload;
 

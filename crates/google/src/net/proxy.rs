@@ -4,7 +4,8 @@ use gmail_roles_core::{Environment, Failure, Result};
 use hyper::Uri;
 use hyper_util::client::proxy::matcher::Matcher;
 
-pub(crate) fn named_in(environment: &Environment) -> Result<Matcher> {
+/// It decides for each URL whether the proxy is used.
+pub fn named_in(environment: &Environment) -> Result<Matcher> {
     let variable = |name: &str| {
         let values = [name, &name.to_ascii_lowercase()].map(|name| environment.get(name));
         let mut texts =

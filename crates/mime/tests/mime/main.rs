@@ -6,6 +6,7 @@ mod answering;
 mod composing;
 mod hostile;
 mod html;
+mod link_targets;
 mod links;
 mod markdown;
 mod meaning;

@@ -6,9 +6,11 @@ mod approver;
 mod commands;
 mod depth;
 mod hide_label;
+mod link_host;
 mod recipient;
 mod reply_only;
 mod role;
+mod route_label;
 mod show_label;
 mod write_label;
 
@@ -25,4 +27,8 @@ crate::policy::policy! {
     reply_only: reply_only::ReplyOnly = [reply_only],
     all_drafts: all_drafts::AllDrafts = [all_drafts],
     owner_approves: approver::OwnerApproves = [approver],
+    #[serde(default)]
+    route: route_label::RouteLabel = [route_label],
+    #[serde(default)]
+    links: link_host::LinkHost = [link_host],
 }

@@ -10,15 +10,40 @@ use crate::facts::{Verdict, require};
 use crate::limit::{
     Description, Excesses, Limit, list_lies_within, listed, narrow_list, resources,
 };
-use crate::{Asked, Fact, Facts, Visibility};
+use crate::{Asked, Fact, Facts, Objection, Visibility};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Recipient(Vec<RecipientPattern>);
 
+impl Recipient {
+    /// The dearest question comes last.
+    fn allows(&self, email: &String, facts: &Facts) -> Result<bool, Objection> {
+        let has = |word: fn(&RecipientPattern) -> bool| self.0.iter().any(word);
+        Ok(email.contains('@') && self.0.iter().any(|pattern| pattern.covers(email))
+            || has(RecipientPattern::is_me)
+                && **Fact::IsOwn(email.clone()).of(&facts.own.get(email))?
+            || has(RecipientPattern::is_known)
+                && **Fact::IsKnown(email.clone()).of(&facts.known.get(email))?)
+    }
+
+    fn in_words(&self) -> String {
+        listed(self.0.iter().map(|pattern| match pattern {
+            _ if pattern.is_me() => "the mailbox's own addresses",
+            _ if pattern.is_known() => "those whom the owner has written to",
+            _ => pattern.as_str(),
+        }))
+    }
+}
+
 impl Limit for Recipient {
     #[cfg(test)]
-    const EXAMPLES: &[&str] =
-        &["--recipient *@example.org", "--recipient ann@example.org", "--recipient *@example.net"];
+    const EXAMPLES: &[&str] = &[
+        "--recipient *@example.org",
+        "--recipient ann@example.org",
+        "--recipient *@example.net",
+        "--recipient me --recipient known",
+        "--recipient known",
+    ];
 
     fn asked(asked: &Asked<'_>) -> Result<Self> {
         Ok(Self(asked.args.recipient.clone()))
@@ -41,9 +66,8 @@ impl Limit for Recipient {
         }
         match effect {
             Effect::Mail(MailEffect::To(address)) => {
-                let is_covered = self.0.iter().any(|pattern| pattern.covers(&address.email));
-                require(is_covered, LimitKind::Recipient, || {
-                    format!("may not write to {}, only to: {}.", address.email, listed(&self.0))
+                require(self.allows(&address.email, facts)?, LimitKind::Recipient, || {
+                    format!("may not write to {}, only to: {}.", address.email, self.in_words())
                 })
             }
             // An alias can go through another's server, and have answers go elsewhere.
@@ -71,13 +95,12 @@ impl Limit for Recipient {
     }
 
     fn describe(&self) -> Description {
-        let paths = self.0.iter().filter_map(|pattern| {
-            let (local, domain) = pattern.as_str().split_once('@')?;
-            Some(format!("{domain}/{local}").to_lowercase())
+        let paths = self.0.iter().map(|pattern| {
+            pattern.as_str().rsplit('@').collect::<Vec<_>>().join("/").to_lowercase()
         });
         Description {
             field: Some(("recipient", json!(self.0))),
-            words: (!self.0.is_empty()).then(|| format!("writes only to {}", listed(&self.0))),
+            words: (!self.0.is_empty()).then(|| format!("writes only to {}", self.in_words())),
             resources: resources("recipient", paths),
         }
     }

@@ -28,6 +28,11 @@ impl WriteLabel {
         self.from_owner && self.names(name)
     }
 
+    /// Whether it lets a label's name through, or all of a pattern.
+    pub(crate) fn allows(&self, name: &str) -> bool {
+        self.patterns.is_empty() || self.names(name)
+    }
+
     fn names(&self, name: &str) -> bool {
         self.patterns.iter().any(|pattern| pattern.covers(name))
     }

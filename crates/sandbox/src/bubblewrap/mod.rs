@@ -1,6 +1,8 @@
 //! Turns a layout into a command line for bubblewrap, and tries it before anything depends on it.
 
+mod starter;
 mod supervisor;
+mod watchdog;
 
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
@@ -10,7 +12,8 @@ use gmail_roles_core::text::printable;
 use gmail_roles_core::{Environment, Failure, Result};
 use rustix::process::geteuid;
 
-use crate::Confinement;
+pub use self::starter::start_if_inside;
+use self::watchdog::Watchdog;
 use crate::git::guard_repositories;
 use crate::installation::is_executable;
 use crate::layout::{EXECUTABLES, Layout, Mount, SOCKET_FOLDER};
@@ -18,6 +21,7 @@ use crate::paths::{Route, search_path, shown};
 use crate::placeholder::Placeholder;
 use crate::processes::Process;
 use crate::survey::{is_nested, make_private_folder, survey};
+use crate::{Confinement, Network};
 
 const OR_UNCONFINED: &str =
     "--no-sandbox runs the command unconfined, where it can read every credential of this user.";
@@ -37,6 +41,7 @@ pub(crate) struct Sandbox {
     command: Vec<OsString>,
     socket: PathBuf,
     environment: Environment,
+    network: Network,
     placeholders: Vec<Placeholder>,
 }
 
@@ -57,8 +62,8 @@ impl Sandbox {
         }
         let placeholders = guard_repositories(&survey.writable, &mut layout)?;
 
-        let options =
-            |own_proc| options(&layout, &survey.writable[0].real, confinement.network, own_proc);
+        let network = matches!(confinement.network, Network::Shared);
+        let options = |own_proc| options(&layout, &survey.writable[0].real, network, own_proc);
         let mut sandbox = Self {
             launcher,
             options: options(true),
@@ -66,6 +71,7 @@ impl Sandbox {
             socket: Path::new(SOCKET_FOLDER)
                 .join(confinement.socket.file_name().unwrap_or_default()),
             environment: confinement.environment.clone(),
+            network: confinement.network,
             placeholders,
         };
         let mut trial = sandbox.try_out(program);
@@ -89,7 +95,7 @@ impl Sandbox {
         let script = format!(r#"test -x "$0" || exit {OUT_OF_REACH}"#);
         let mut trial = self.command_line();
         trial.args(["--", "/bin/sh", "-c", &script]).arg(program).env_clear().stdin(Stdio::null());
-        let complaint = match trial.output() {
+        let complaint = match Watchdog::over(&mut trial).and_then(|_watchdog| trial.output()) {
             Ok(output) if output.status.success() => return Ok(()),
             Ok(output) if output.status.code() == Some(OUT_OF_REACH) => {
                 return Err(Failure::usage(format!(

@@ -3,12 +3,13 @@
 use std::io;
 use std::mem::{self, ManuallyDrop};
 use std::os::fd::AsRawFd;
-use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::{Command, ExitStatus};
 use std::time::Duration;
 
 use command_fds::CommandFdExt;
+use gmail_roles_core::text::printable;
 use gmail_roles_core::{Failure, Result};
 use rustix::process::{Signal, getpid, kill_process, kill_process_group};
 use serde_json::Value;
@@ -18,7 +19,9 @@ use tokio::process::Child;
 use tokio::sync::oneshot;
 use tokio::time::{sleep, timeout};
 
-use super::Sandbox;
+use super::starter::Starter;
+use super::{Sandbox, Watchdog};
+use crate::Network;
 use crate::confinement::{set_environment, shell_status};
 use crate::layout::EXECUTABLES;
 use crate::paths::shown;
@@ -30,8 +33,10 @@ const TEARDOWN: Duration = Duration::from_secs(5);
 
 struct Ending {
     launcher: ExitStatus,
-    /// bubblewrap reports this only for a command that it really started.
+    /// bubblewrap reports this only if it has made the sandbox.
     command: Option<u8>,
+    /// Why the command could not be started in it.
+    complaint: Option<String>,
     is_torn_down: bool,
 }
 
@@ -55,21 +60,22 @@ impl Sandbox {
             drop(ManuallyDrop::into_inner(placeholders));
         }
         let killed = ending.launcher.signal().map(|_| shell_status(ending.launcher));
-        ending.command.or(killed).ok_or_else(|| {
+        ending.command.filter(|_| ending.complaint.is_none()).or(killed).ok_or_else(|| {
             Failure::usage(format!(
-                "The command {} did not start in the sandbox; bubblewrap gave the cause above. \
+                "The command {} did not start in the sandbox: {}. \
                  Check that its interpreter exists, and name what it needs with --allow-read.",
-                shown(Path::new(&self.command[0]))
+                shown(Path::new(&self.command[0])),
+                printable(ending.complaint.as_deref().unwrap_or("bubblewrap gave the cause above"))
             ))
         })
     }
 
-    async fn supervise(&self, mut command: Command) -> io::Result<Ending> {
+    async fn supervise(&mut self, mut command: Command) -> io::Result<Ending> {
         let (reports, report_end) = io::pipe()?;
         command.arg("--json-status-fd").arg(report_end.as_raw_fd().to_string());
-        command.preserved_fds(vec![report_end.into()]).arg("--").args(&self.command);
-        // Out of the terminal's reach: Ctrl-C would end bubblewrap, and the command with it.
-        command.process_group(0);
+        command.preserved_fds(vec![report_end.into()]);
+        let starter = Starter::of(&mut command, &self.network, &self.command)?;
+        let _watchdog = Watchdog::over(&mut command)?;
 
         let mut signals = Signals::catch(&[Signal::TSTP, Signal::CONT])?;
         let (mut child, _parent_thread) = spawn(command).await?;
@@ -78,18 +84,33 @@ impl Sandbox {
         let to_init = if self.launcher.len() == 1 { 1 } else { 2 };
 
         let (mut init, mut status, mut pending) = (None, None, Vec::new());
+        let mut network = Some(mem::replace(&mut self.network, Network::None));
         loop {
             tokio::select! {
+                // If it fails, the sandbox is ending anyway.
+                ready = starter.ready(), if network.is_some() => {
+                    if let (Some(network), Ok(listener)) = (network.take(), ready) {
+                        if let (Network::Proxied(proxy), Some(listener)) = (network, listener) {
+                            let _ = proxy.send(listener);
+                        }
+                        init = Process::below(launcher, to_init);
+                        // By the time that it waits for its child, it has arranged to die with us.
+                        while init.as_ref().is_some_and(Process::is_busy) {
+                            sleep(POLL).await;
+                        }
+                        let _ = starter.start_command();
+                    }
+                }
                 report = reports.next_line() => {
                     let Some(report) = report? else { break };
                     status = status.or_else(|| exit_code(&report));
-                    init = init.or_else(|| Process::below(launcher, to_init));
                 }
                 signal = signals.next() => pending.push(signal),
                 () = sleep(POLL), if !pending.is_empty() => {}
             }
             // A signal that comes before the command exists waits for it.
             if !pending.is_empty()
+                && network.is_none()
                 && let Some(command) = Process::below(launcher, to_init + 1)
             {
                 pending.drain(..).for_each(|signal| pass_on(signal, &command));
@@ -103,7 +124,7 @@ impl Sandbox {
             }
         };
         let is_torn_down = timeout(TEARDOWN, teardown).await.is_ok();
-        Ok(Ending { launcher, command: status, is_torn_down })
+        Ok(Ending { launcher, command: status, complaint: starter.complaint(), is_torn_down })
     }
 }
 

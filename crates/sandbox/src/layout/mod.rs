@@ -17,6 +17,8 @@ use crate::paths::Route;
 
 pub(crate) const EXECUTABLES: &str = Environment::SANDBOX_EXECUTABLES;
 pub(crate) const SOCKET_FOLDER: &str = "/run/gmail-roles/socket";
+/// Our own executable, which runs there only until it has started the command.
+pub(crate) const STARTER: &str = "/run/gmail-roles/start";
 
 /// The folders that every sandbox has for itself.
 const OWN: [(&str, Mount); 6] = [
@@ -41,6 +43,7 @@ pub(crate) struct Survey {
     pub(crate) system_secrets: Vec<Secret>,
     pub(crate) socket_folder: Route,
     pub(crate) executables: Vec<(OsString, Route)>,
+    pub(crate) starter: PathBuf,
 }
 
 pub(crate) struct Secret {
@@ -104,6 +107,7 @@ impl Layout {
         layout.add_links(survey);
 
         layout.0.insert(SOCKET_FOLDER.into(), Mount::ReadFrom(survey.socket_folder.real.clone()));
+        layout.0.insert(STARTER.into(), Mount::ReadFrom(survey.starter.clone()));
         layout.0.insert(EXECUTABLES.into(), Mount::EmptyFolder);
         for (name, file) in &survey.executables {
             layout.0.insert(Path::new(EXECUTABLES).join(name), Mount::ReadFrom(file.real.clone()));

@@ -112,3 +112,26 @@ fn a_deeply_nested_command_dies_with_its_own_run() {
         assert_eq!(printed, "ready");
     });
 }
+
+#[test]
+fn nothing_outlives_a_run_that_is_killed_while_the_sandbox_starts() {
+    // A bubblewrap that is slow to start. With `setsid` it has left our process group by then, as the
+    // sandbox's first process does before it arranges to die with its parent.
+    let escaped = r#"$(echo "$@" | sed 's/--die-with-parent//; s/--json-status-fd [0-9]*//')"#;
+    for (launcher, options) in [("", r#""$@""#), ("setsid", escaped)] {
+        for_each_user(|machine| {
+            let printed = machine.outside(&format!(
+                r#"ln -s $(command -v bwrap) $ROOT/other/bwrap.real; PATH=$ROOT/other:$PATH
+cat > $ROOT/other/bwrap <<'END'
+#!/bin/sh
+case "$*" in *--json-status-fd*) ;; *) exec $0.real "$@";; esac
+exec {launcher} sh -c 'echo ready; sleep 1; exec $0.real "$@"' $0 {options}
+END
+chmod +x $ROOT/other/bwrap; mkfifo out
+$RUN -- echo started > out 2>&1 &
+exec < out; read ready; kill -9 $!; echo $ready; timeout 30 cat"#
+            ));
+            assert_eq!(printed, "ready");
+        });
+    }
+}

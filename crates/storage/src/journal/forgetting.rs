@@ -13,10 +13,10 @@ const ENTRIES_IN_A_BATCH: usize = 2_000;
 
 /// The fields of a `Detail` that hold text from mail or from an agent.
 const HAS_TEXT: &str = "iif(json_valid(detail), coalesce(detail -> 'subject', detail -> 'to',
-                            detail -> 'cc', detail -> 'bcc', detail -> 'query') IS NOT NULL, 0)";
+                            detail -> 'cc', detail -> 'bcc', detail -> 'query', detail -> 'host') IS NOT NULL, 0)";
 const ERASE: [&str; 3] = [
     "UPDATE operations SET detail = json_set(
-         json_remove(detail, '$.subject', '$.to', '$.cc', '$.bcc', '$.query'), '$.forgotten', json('true'))
+         json_remove(detail, '$.subject', '$.to', '$.cc', '$.bcc', '$.query', '$.host'), '$.forgotten', json('true'))
      WHERE op IN (SELECT value FROM json_each(?))",
     "DELETE FROM replaced_drafts WHERE op IN (SELECT value FROM json_each(?))",
     // The result must still read as that of a message. A link to a draft holds the mailbox's address.

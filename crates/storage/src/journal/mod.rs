@@ -8,6 +8,7 @@ mod forgetting;
 mod keys;
 mod messages;
 pub mod pause;
+mod sent;
 
 use std::time::Duration;
 

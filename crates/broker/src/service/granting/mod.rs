@@ -84,14 +84,19 @@ pub(super) enum Place<'a> {
 }
 
 pub(super) fn check_size(args: &LimitArgs) -> Result<()> {
-    let labels = args.show_label.len() + args.hide_label.len() + args.write_label.len();
+    let labels = args.show_label.len()
+        + args.hide_label.len()
+        + args.write_label.len()
+        + args.route_label.len();
     let rights = args.may_notify.len()
         + args.may_consult.len()
         + args.may_delegate.len()
         + args.accept_tasks_from.len();
-    if labels.max(rights).max(args.recipient.len()) > MAX_ENTRIES_IN_A_LIMIT {
+    if labels.max(rights).max(args.recipient.len()).max(args.link_host.len())
+        > MAX_ENTRIES_IN_A_LIMIT
+    {
         return Err(Failure::too_large(format!(
-            "A grant names at most {MAX_ENTRIES_IN_A_LIMIT} labels, recipients or agents."
+            "A grant names at most {MAX_ENTRIES_IN_A_LIMIT} labels, recipients, hosts or agents."
         )));
     }
     Ok(())

@@ -3,6 +3,7 @@
 
 use std::collections::BTreeMap;
 
+use gmail_roles_core::grant::LabelPattern;
 use gmail_roles_core::text::printable;
 use gmail_roles_core::{Failure, Result, label_key};
 
@@ -50,14 +51,15 @@ impl Table<'_> {
             let found = [text.as_str(), root]
                 .map(|name| Some((label_key(name), new.labels.found.get(name)?.clone())));
             if found.iter().all(Option::is_none) {
-                let message = format!(
-                    "There is no label '{:.225}'.{}",
-                    printable(root),
-                    new.nearest_label(root)
-                );
-                return Err(self.at_label(text, Failure::not_found(message)));
+                return Err(self.lacks_label(new, text));
             }
             labels.extend(found.into_iter().flatten());
+        }
+        let is_missing = |it: &&LabelPattern| {
+            !new.labels.found.contains_key(it.subtree().unwrap_or(it.as_str()))
+        };
+        if let Some(routed) = new.args.route_label.iter().find(is_missing) {
+            return Err(self.lacks_label(new, routed.as_str()));
         }
         changes.dedup();
         warnings.dedup();
@@ -66,5 +68,12 @@ impl Table<'_> {
             changes,
             warnings,
         })
+    }
+
+    fn lacks_label(&self, new: &NewGrant<'_>, text: &str) -> Failure {
+        let root = text.strip_suffix("/*").unwrap_or(text);
+        let message =
+            format!("There is no label '{:.225}'.{}", printable(root), new.nearest_label(root));
+        self.at_label(text, Failure::not_found(message))
     }
 }

@@ -14,9 +14,10 @@ use super::KEYS;
 use super::source::{Field, Scalar};
 
 /// Labels and addresses keep their letter case; all else is our own words.
-const AS_WRITTEN: [&str; 4] = ["show_label", "hide_label", "write_label", "recipient"];
+const AS_WRITTEN: [&str; 5] =
+    ["show_label", "hide_label", "write_label", "route_label", "recipient"];
 /// On a command line, none of these means no limit.
-const ALLOWING: [&str; 4] = ["commands", "show_label", "write_label", "recipient"];
+const ALLOWING: [&str; 5] = ["commands", "show_label", "write_label", "recipient", "link_host"];
 
 fn options() -> Command {
     GrantArgs::augment_args(Command::new("grant").no_binary_name(true).disable_help_flag(true))

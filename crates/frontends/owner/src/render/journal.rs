@@ -40,6 +40,7 @@ fn log_line(
         ("cc ", json!(detail.cc)),
         ("bcc ", json!(detail.bcc)),
         ("", json!(detail.new_name.as_slice())),
+        ("", json!(detail.host.as_slice())),
         ("", json!(detail.peer.as_slice())),
         ("", json!(request.as_slice())),
         ("approved by ", json!(detail.approved_by.as_slice())),

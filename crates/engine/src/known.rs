@@ -1,0 +1,68 @@
+//! `--recipient known`: whether the owner has written to an address. SENT also holds mail that an
+//! attacker can bring about, so a search only finds the candidates.
+
+use gmail_roles_core::command::Filters;
+use gmail_roles_core::{LabelId, Result, Route};
+use gmail_roles_mailbox::{Depth, Message, PAGE_SIZE, View, search};
+use gmail_roles_storage::journal::Journal;
+
+use crate::grant_view::GrantView;
+
+/// The first match mostly settles it, and judging one can cost quota.
+const FIRST_PAGE: usize = 5;
+const MAX_PAGES: usize = 20;
+const MAX_READ: usize = 50;
+/// Gmail puts the first on all mail that arrives.
+const OF_ARRIVAL: [&str; 3] = ["Delivered-To", "Authentication-Results", "Received-SPF"];
+const OF_A_MACHINE: [&str; 3] = ["X-Autoreply", "X-Autorespond", "Precedence"];
+
+pub(crate) async fn is_known(email: &str, view: &GrantView, journal: &Journal) -> Result<bool> {
+    // The others mean something in a query.
+    if !email.chars().all(|c| c.is_ascii_alphanumeric() || "@.+-_'=&#$/".contains(c)) {
+        return Ok(false);
+    }
+    let query = format!("{{to:{email} cc:{email}}}");
+    let sent = search(view, Some(&query), &Filters::default()).await?.and_label(&LabelId::sent());
+    // These are the depths that have every header.
+    let depth = if view.route() == Route::Mcp { Depth::Raw } else { Depth::Full };
+    let (account, mut token, mut read) = (&view.held.grant.account, None, 0);
+    for number in 0..MAX_PAGES {
+        let size = if number == 0 { FIRST_PAGE } else { PAGE_SIZE };
+        let page = view.page(&sent, token.as_deref(), size).await?;
+        for found in page.ids {
+            if read == MAX_READ || journal.has_sent(&found.id)? {
+                continue;
+            }
+            read += 1;
+            // The journal is asked again, since a send may have ended during the read.
+            if let Some(message) = view.message(&found.id, depth).await?
+                && is_owners_to(email, &message)
+                && !journal.may_have_sent(account, email, message.internal_date)?
+                && !journal.has_sent(&found.id)?
+            {
+                return Ok(true);
+            }
+        }
+        token = page.next;
+        if token.is_none() || read == MAX_READ {
+            break;
+        }
+    }
+    Ok(false)
+}
+
+fn is_owners_to(email: &str, message: &Message) -> bool {
+    let header = |name: &&str| message.payload.header(name);
+    let has_arrived = OF_ARRIVAL.iter().any(|name| header(name).is_some())
+        || message.has(&LabelId::inbox())
+        || message.has(&LabelId::spam());
+    let is_automatic = OF_A_MACHINE.iter().any(|name| header(name).is_some())
+        || header(&"Auto-Submitted").is_some_and(|it| !it.trim().eq_ignore_ascii_case("no"));
+    let mut recipients = ["To", "Cc"].into_iter().flat_map(|name| message.payload.addresses(name));
+    // A summary lacks the headers that would tell.
+    !message.is_summary
+        && message.has(&LabelId::sent())
+        && !has_arrived
+        && !is_automatic
+        && recipients.any(|address| address.is(email))
+}

@@ -1,0 +1,20 @@
+//! The limits that leave an agent nobody to leak to: recipients, links and the network.
+
+#![allow(clippy::disallowed_methods, clippy::unwrap_used, clippy::expect_used, clippy::panic)]
+
+#[path = "../support/mod.rs"]
+mod support;
+
+#[allow(dead_code, reason = "the suite of grants uses the rest")]
+#[path = "../grants/office.rs"]
+mod office;
+
+#[allow(dead_code, reason = "the suite of standing grants uses the rest")]
+#[path = "../standing/setting.rs"]
+mod setting;
+
+mod links;
+#[cfg(target_os = "linux")]
+mod network;
+mod recipients;
+mod routing;
