@@ -122,3 +122,12 @@ fn a_mistyped_host_or_a_missing_sandbox_runs_nothing() {
     }
     assert_eq!(office.confined("--allow-host a.test", "echo ran").text(), "ran\n");
 }
+
+#[test]
+fn the_executable_that_starts_the_command_is_never_writable() {
+    let run = Office::new().confined(&format!("--allow-write {OWNER}"), "echo ran");
+    assert!(
+        run.code == Some(125) && run.stderr.contains("an executable of gmail-roles"),
+        "{run:?}"
+    );
+}

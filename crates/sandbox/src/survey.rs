@@ -79,6 +79,8 @@ pub(crate) fn survey(confinement: &Confinement, program: Option<&Path>) -> Resul
     let roots_secrets = roots_secrets.filter_map(|path| Route::to_existing(Path::new(path)));
     let secret = |route: Route| Secret { is_file: route.real.is_file(), route };
 
+    let own_file =
+        env::current_exe().map_err(|error| cannot("find", Path::new("gmail-roles"), &error))?;
     let executable =
         |file: &PathBuf| Ok((file.file_name().unwrap_or_default().into(), Route::to(file)?));
     Ok(Survey {
@@ -91,8 +93,7 @@ pub(crate) fn survey(confinement: &Confinement, program: Option<&Path>) -> Resul
         system_secrets: roots_secrets.map(secret).collect(),
         socket_folder,
         executables: confinement.executables.iter().map(executable).collect::<Result<_>>()?,
-        starter: env::current_exe()
-            .map_err(|error| cannot("find", Path::new("gmail-roles"), &error))?,
+        starter: Route::to(&own_file)?,
     })
 }
 

@@ -32,7 +32,7 @@ impl LinkTargets {
             Some((scheme, rest)) => self.add_scheme(&scheme.to_ascii_lowercase(), rest, is_wrapped),
             None if value.is_empty() || value.starts_with('#') => {}
             // Mail has no base, so readers take it for a host.
-            None => self.add_link(&value, is_wrapped),
+            None => _ = self.add_link(&value, is_wrapped),
         }
     }
 
@@ -40,7 +40,7 @@ impl LinkTargets {
         let is_picture =
             |kind| rest.strip_prefix(kind).is_some_and(|it| it.starts_with([';', ',']));
         match scheme {
-            "http" | "https" => self.add_link(rest, is_wrapped),
+            "http" | "https" => _ = self.add_link(rest, is_wrapped),
             "mailto" if has_query(rest) => self.add_unclear("a mailto: link with a prepared text"),
             // No more than a plain address or number, which readers make a link anyway.
             "mailto" | "tel" | "cid" => {}
@@ -50,27 +50,32 @@ impl LinkTargets {
     }
 
     /// `link` starts at the host, or at the slashes before it, and may go on past the link's end.
-    pub(super) fn add_link(&mut self, link: &str, is_wrapped: bool) {
+    /// Returns whether it has a host.
+    pub(super) fn add_link(&mut self, link: &str, is_wrapped: bool) -> bool {
         let link = link.trim_start_matches(SLASHES);
         let start = prefix(link, MAX_AUTHORITY_BYTES + 4);
         let (whole, rest) = link.split_at(start.find(['/', '\\', '?', '#']).unwrap_or(start.len()));
         let authority = whole.trim_end_matches(|c| PUNCTUATION.contains(c));
         if whole.len() <= MAX_AUTHORITY_BYTES && authority.is_empty() {
-            return;
+            return false;
         }
-        let Some(host) = host_of(authority).filter(|_| whole.len() <= MAX_AUTHORITY_BYTES) else {
-            return self.add_unclear(&format!("a link to {}", shown(whole)));
+        // A reader that knows only ASCII ends the host here.
+        let is_plain = |c: char| c.is_ascii_alphanumeric() || ".-".contains(c);
+        let (plain, tail) =
+            authority.split_at(authority.find(|c| !is_plain(c)).unwrap_or(authority.len()));
+        let read = if is_host(plain) && leads_nowhere(plain, tail) { plain } else { authority };
+        let Some(host) = host_of(read).filter(|_| whole.len() <= MAX_AUTHORITY_BYTES) else {
+            self.add_unclear(&format!("a link to {} (end a host with a slash)", shown(whole)));
+            return false;
         };
         let query = rest.strip_prefix("/url?").filter(|_| WRAPPERS.contains(&host.as_str()));
         if !query.is_some_and(|query| self.unwrap(query, is_wrapped)) {
             self.add_host(&host);
         }
-        // A reader that knows only ASCII ends the link early.
-        let is_plain = |c: char| c.is_ascii_alphanumeric() || ".-".contains(c);
-        let plain = authority.split(|c| !is_plain(c)).next().unwrap_or_default();
         if !plain.eq_ignore_ascii_case(&host) && is_host(plain) {
             self.add_host(plain);
         }
+        true
     }
 
     /// Returns whether the query names a target.
@@ -91,6 +96,20 @@ impl LinkTargets {
 /// A list of addresses that is too long to look through counts as having one.
 fn has_query(addresses: &str) -> bool {
     addresses.len() > MAX_WRAPPED_BYTES || addresses.contains('?')
+}
+
+/// Whether a reader that takes the text behind a host as part of it gets no host that can exist, as
+/// with the next cell of a table or a Korean particle.
+fn leads_nowhere(host: &str, tail: &str) -> bool {
+    if tail.is_ascii() {
+        let ending = tail.rsplit_once('.').map_or("", |(_, ending)| ending);
+        let could_be_a_domain = ending.starts_with(|c: char| c.is_ascii_alphabetic());
+        return !tail.contains(['@', '%']) && !could_be_a_domain;
+    }
+    let Some(joined) = host_of(&format!("{host}{tail}")) else { return false };
+    let labels = |host: &str| host.split_terminator('.').count();
+    labels(&joined) == labels(host)
+        && joined.rsplit('.').next().is_some_and(|it| it.starts_with("xn--"))
 }
 
 /// `None` for one with a user's name or odd characters, on whose end readers differ.

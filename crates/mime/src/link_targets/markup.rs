@@ -27,6 +27,19 @@ const LISTS: [&str; 3] = ["imagesrcset", "ping", "srcset"];
 /// Ways for CSS to load something without a plain `url(`.
 const OBSCURE_CSS: [&str; 5] = ["\\", "@import", "image-set(", "image(", "src("];
 
+const BROKEN_SHEET: &str = "a style sheet with markup in it";
+
+#[derive(Default)]
+struct Sheet {
+    text: String,
+    comments: Vec<String>,
+}
+
+/// Whatever its prefix.
+fn is_named(tag: &[u8], name: &[u8]) -> bool {
+    tag.rsplit(|byte| *byte == b':').next() == Some(name)
+}
+
 /// `switching` makes the content of `<style>` and its like text, as a browser mostly does.
 fn tokens(html: &str, switching: bool) -> impl Iterator<Item = Token> {
     let mut emitter = DefaultEmitter::default();
@@ -49,6 +62,9 @@ impl LinkTargets {
         if page.contains(['\0', '\u{1b}']) {
             return self.add_unclear("HTML with control characters");
         }
+        if page.contains("<!ENTITY") || page.contains("<?xml-stylesheet") {
+            return self.add_unclear("XML with entities or a style sheet of its own");
+        }
         self.add_tokens(page, true, false);
         // A sanitiser may take off a tag that would have kept its content as text.
         self.add_tokens(page, false, false);
@@ -60,30 +76,48 @@ impl LinkTargets {
     }
 
     fn add_tokens(&mut self, page: &str, switching: bool, in_comment: bool) {
-        let mut in_sheet = false;
+        let mut sheet: Option<Sheet> = None;
         for token in tokens(page, switching) {
-            match token {
-                Token::StartTag(tag) => {
-                    in_sheet |= tag.name.as_slice() == b"style";
-                    self.add_tag(&tag);
+            match (token, &mut sheet) {
+                (Token::Doctype(_) | Token::Error(_), _) => {}
+                (Token::String(text), Some(sheet)) => sheet.text += &String::from_utf8_lossy(&text),
+                (Token::String(text), None) => self.add_text(&String::from_utf8_lossy(&text)),
+                (Token::Comment(text), Some(sheet)) => {
+                    sheet.comments.push(String::from_utf8_lossy(&text).into_owned());
                 }
-                Token::EndTag(tag) => in_sheet &= tag.name.as_slice() != b"style",
-                Token::String(text) if in_sheet => self.add_css(&String::from_utf8_lossy(&text)),
-                Token::String(text) => self.add_text(&String::from_utf8_lossy(&text)),
-                Token::Comment(text) if in_comment => {
-                    self.add_text(&String::from_utf8_lossy(&text))
+                (Token::Comment(text), None) if in_comment => {
+                    self.add_text(&String::from_utf8_lossy(&text));
                 }
                 // Outlook shows the markup in a conditional comment.
-                Token::Comment(text) => {
+                (Token::Comment(text), None) => {
                     self.add_tokens(&String::from_utf8_lossy(&text), switching, true);
                 }
-                Token::Doctype(_) | Token::Error(_) => {}
+                (Token::EndTag(tag), Some(_)) if is_named(&tag.name, b"style") => {
+                    self.add_sheet(sheet.take().unwrap_or_default());
+                }
+                (Token::StartTag(_) | Token::EndTag(_), Some(_)) => self.add_unclear(BROKEN_SHEET),
+                (Token::StartTag(tag), None) => {
+                    sheet = is_named(&tag.name, b"style").then(Sheet::default);
+                    self.add_tag(&tag);
+                }
+                (Token::EndTag(_), None) => {}
             }
+        }
+        self.add_sheet(sheet.unwrap_or_default());
+    }
+
+    /// In SVG a comment vanishes from a sheet, so it could split a word. One round the whole sheet is
+    /// an old custom.
+    fn add_sheet(&mut self, Sheet { text, comments }: Sheet) {
+        match &comments[..] {
+            [] => self.add_css(&text),
+            [whole] if text.trim().is_empty() => self.add_css(whole),
+            _ => self.add_unclear(BROKEN_SHEET),
         }
     }
 
     fn add_tag(&mut self, tag: &StartTag<()>) {
-        if tag.name.rsplit(|it| *it == b':').next() == Some(b"script") {
+        if is_named(&tag.name, b"script") {
             self.add_unclear("a script");
         }
         for (name, value) in &tag.attributes {

@@ -12,10 +12,27 @@ use std::collections::BTreeSet;
 use gmail_roles_core::plan::LinkTarget;
 
 use crate::clean::visible;
-use crate::{guess_mime_type, media};
+use crate::guess_mime_type;
 
 /// A request stores them all.
 const MAX_HOSTS: usize = 1_000;
+/// Parts of the types of files that are not read, unless they hold only text.
+const BINARY_KINDS: [&str; 14] = [
+    "audio/",
+    "font",
+    "image/",
+    "video/",
+    "pdf",
+    "zip",
+    "compressed",
+    "x-tar",
+    "rar",
+    "msword",
+    "ms-excel",
+    "ms-powerpoint",
+    "officedocument",
+    "opendocument",
+];
 
 /// Gathers the targets of one message.
 #[derive(Default)]
@@ -59,20 +76,21 @@ impl LinkTargets {
         self.add_page(html);
     }
 
-    /// An attachment. Its name decides how it is sent and opened; other kinds than text are not read.
+    /// An attachment. Its name decides how it is sent and opened.
     pub fn add_file(&mut self, name: &str, content: &[u8]) {
         self.add_header(name);
         let kind = guess_mime_type(name);
         let text = || encoding_rs::UTF_8.decode(content).0;
         if kind.starts_with("message/") || kind.starts_with("multipart/") {
             self.add_unclear("an attached mail");
-        } else if kind.ends_with("html") || kind.ends_with("/xml") || kind.ends_with("+xml") {
+        } else if ["html", "/hta", "/xml", "+xml"].iter().any(|it| kind.ends_with(it)) {
             self.add_page(&text());
         } else if kind.contains("calendar") || kind.contains("vcard") {
             let unfolded = text().replace('\r', "").replace("\n ", "").replace("\n\t", "");
             self.add_text(&unfolded);
             self.add_text(&text());
-        } else if kind.starts_with("text/") || kind.ends_with("json") || kind == media::OCTET_STREAM
+        } else if !BINARY_KINDS.iter().any(|it| kind.contains(it))
+            || str::from_utf8(content).is_ok()
         {
             // UTF-16 without its mark reads as letters with a NUL between them.
             self.add_text(&text().replace('\0', ""));

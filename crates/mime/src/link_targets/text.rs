@@ -38,41 +38,48 @@ fn after_two_slashes(text: &str) -> Option<&str> {
 
 impl LinkTargets {
     pub(super) fn scan(&mut self, text: &str) {
-        for mut word in text.split(|c: char| c.is_whitespace() || "<>\"".contains(c)) {
-            while !word.is_empty() && self.unclear.is_none() {
-                word = self.step(word);
+        text.split(|c: char| c.is_whitespace() || "<>\"".contains(c))
+            .for_each(|it| self.scan_word(it));
+    }
+
+    /// It goes on inside a link, since a reader that does not know the outer one takes an inner one.
+    fn scan_word(&mut self, word: &str) {
+        let (mut rest, mut past_link) = (word, word);
+        while !rest.is_empty() && self.unclear.is_none() {
+            let is_in_link = rest.len() > past_link.len();
+            let is_in_path = is_in_link && word[..word.len() - rest.len()].ends_with(['/', '@']);
+            let (is_link, after) = self.step(rest, is_in_path);
+            if is_link && !is_in_link {
+                let is_inside = |c: char| c.is_ascii_alphanumeric() || "-._~/?#=&%+@:".contains(c);
+                past_link = after.trim_start_matches(is_inside);
             }
+            rest = after;
         }
     }
 
-    /// Takes one name, sign or link off the start of the word.
-    fn step<'a>(&mut self, word: &'a str) -> &'a str {
+    /// Takes one name or sign off the start of the word, or a link up to the end of its host.
+    fn step<'a>(&mut self, word: &'a str, is_in_path: bool) -> (bool, &'a str) {
         let (name, after) = split_name(word);
-        if name.is_empty() {
-            let leads_on = |it: &&str| it.starts_with('[') || is_host(split_name(it).0);
-            return match after_two_slashes(word).filter(leads_on) {
-                Some(link) => self.take_link(link),
-                None => word.strip_prefix(|_| true).unwrap_or_default(),
-            };
+        let link = if name.is_empty() {
+            after_two_slashes(word).filter(|it| it.starts_with('[') || is_host(split_name(it).0))
+        } else if let Some(start) = start_of_host(name, if is_in_path { "" } else { after }) {
+            Some(&word[start..])
+        } else {
+            match scheme_of(name, after) {
+                Some((scheme, rest)) if scheme == "http" || scheme == "https" => Some(rest),
+                Some((scheme, rest)) => {
+                    self.add_scheme(&scheme, rest, false);
+                    None
+                }
+                None => None,
+            }
+        };
+        match link.map(|link| link.trim_start_matches(SLASHES)) {
+            Some(link) => (self.add_link(link, false), split_name(link).1),
+            None if name.is_empty() => (false, word.strip_prefix(|_| true).unwrap_or_default()),
+            None => (false, after),
         }
-        if let Some(start) = start_of_host(name, after) {
-            return self.take_link(&word[start..]);
-        }
-        let Some((scheme, rest)) = scheme_of(name, after) else { return after };
-        self.add_scheme(&scheme, rest, false);
-        past_link(rest)
     }
-
-    fn take_link<'a>(&mut self, link: &'a str) -> &'a str {
-        self.add_link(link, false);
-        past_link(split_name(link).1)
-    }
-}
-
-/// Every reader takes these characters as part of a link. Behind any other, a new one may start.
-fn past_link(link: &str) -> &str {
-    let is_inside = |c: char| c.is_ascii_alphanumeric() || "-._~/?#=&%+@:".contains(c);
-    link.trim_start_matches(is_inside)
 }
 
 fn start_of_host(name: &str, after: &str) -> Option<usize> {

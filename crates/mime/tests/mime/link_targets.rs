@@ -42,6 +42,16 @@ fn a_link_in_text_is_found_however_it_is_spelt() {
         "https://ok.test.™/",
         "https://ok.test/,evil.test/x",
         "https://ok.test/\"https://evil.test",
+        "http://?https://evil.test/",
+        "http://./www.evil.test",
+        "mailto:https://evil.test/",
+        "tel://evil.test/",
+        "ok.test/https://evil.test/",
+        "https://ok.test/?a=evil.test/x",
+        "https://ok.test,x.evil.test/",
+        "https://ok.test,x@evil/",
+        "https://ok.testｓ/",
+        "https://ok.test.한국/",
         "evil\u{200b}.test/x",
         "app://ok.test/x",
         "ftp:evil.test",
@@ -71,6 +81,8 @@ fn ordinary_writing_and_allowed_links_pass() {
         "会議は明日です。A/B案を見てください。",
         "(https://ok.test), **https://OK.test**, <https://ok.test:8443/a>, “https://ok.test.”",
         "https://ok.test/mail/?authuser=me@example.com#all/18c1 https://ok.test/a.io/b ok.test/x",
+        "[https://ok.test](https://ok.test) a,https://ok.test,3.50 https://ok.test—see https://ok.test에서",
+        "https://www.google.com/url?q=https://ok.test&sa=D",
         "[x](https://ok.test/a) https://www.google.com/url?q=https%3A%2F%2Fok.test%2Fa&sa=D",
     ] {
         assert!(!strays(|it| it.add_text(text)), "{text}: {:?}", found(|it| it.add_text(text)));
@@ -103,6 +115,9 @@ fn html_is_judged_as_it_loads_and_as_it_reads() {
         "<p style='background:u\\72l(//evil)'>x</p>",
         "<style>@import '//evil';</style>",
         "<style>p{background:url(//evil)}</style>",
+        "<svg><style>a{background:ur<!---->l(ht<!---->tps:evil)}</style></svg>",
+        "<svg><style>a{background:ur<g>x</g>l(ht<g></g>tps:evil)}</style></svg>",
+        "<!DOCTYPE svg [<!ENTITY x 'y'>]>",
         "<script>x</script>",
         "<iframe srcdoc=x></iframe>",
         "ev<b>il.te</b>st/x",
@@ -124,6 +139,7 @@ fn an_ordinary_page_passes() {
         <html xmlns="http://www.w3.org/1999/xhtml"><head><title>Digest</title>
         <meta http-equiv="Content-Type" content="text/html; charset=utf-8">
         <style>p.note { font: 12px/1.5 Arial; background: url("https://ok.test/a.png") }</style></head>
+        <style><!-- td { color: red } --></style>
         <body><table><tr><td>https://ok.test</td><td>Next</td></tr></table><!-- a note -->
         <a href="https://ok.test/?a=1&amp;b=me@example.com#x">Open</a> <a href="#top">Top</a>
         <a href="mailto:ann@example.org">Ann</a> <a href="tel:+123">Call</a>
@@ -138,6 +154,9 @@ fn text_files_and_names_are_read_and_other_files_are_not() {
         ("a.TXT", &wide[..]),
         ("a.txt", &wide[2..]),
         ("a", b"URL=https://evil.test"),
+        ("a.hta", b"\xff<img src=//evil>"),
+        ("a.sh", b"\xff curl https://evil.test"),
+        ("a.doc", b"<img src=https://evil.test>"),
         ("a.md", b"![x](https://evil.test)"),
         ("a.svg", b"<svg><image href='//evil'/></svg>"),
         ("a.ics", b"URL:https://ok.test\r\n .evil.test/"),
@@ -147,7 +166,7 @@ fn text_files_and_names_are_read_and_other_files_are_not() {
     ] {
         assert!(strays(|it| it.add_file(name, content)), "{name}");
     }
-    assert!(!strays(|it| it.add_file("a.pdf", b"http://ns.adobe.com/xap/1.0/")));
+    assert!(!strays(|it| it.add_file("a.pdf", b"%\xe2\xe3 http://ns.adobe.com/xap/1.0/")));
     assert!(!strays(|it| it.add_file("a.csv", b"sum;url\r\n1.50;https://ok.test/a\r\n")));
 }
 

@@ -43,7 +43,7 @@ pub(crate) struct Survey {
     pub(crate) system_secrets: Vec<Secret>,
     pub(crate) socket_folder: Route,
     pub(crate) executables: Vec<(OsString, Route)>,
-    pub(crate) starter: PathBuf,
+    pub(crate) starter: Route,
 }
 
 pub(crate) struct Secret {
@@ -107,7 +107,7 @@ impl Layout {
         layout.add_links(survey);
 
         layout.0.insert(SOCKET_FOLDER.into(), Mount::ReadFrom(survey.socket_folder.real.clone()));
-        layout.0.insert(STARTER.into(), Mount::ReadFrom(survey.starter.clone()));
+        layout.0.insert(STARTER.into(), Mount::ReadFrom(survey.starter.real.clone()));
         layout.0.insert(EXECUTABLES.into(), Mount::EmptyFolder);
         for (name, file) in &survey.executables {
             layout.0.insert(Path::new(EXECUTABLES).join(name), Mount::ReadFrom(file.real.clone()));

@@ -44,10 +44,11 @@ fn never_shown(path: &Path, survey: &Survey) -> Option<String> {
 }
 
 fn never_writable(path: &Path, survey: &Survey) -> Option<String> {
+    let executables = survey.executables.iter().map(|(_, file)| file).chain([&survey.starter]);
     let mut guarded = (survey.home.iter().map(|home| ("the home directory", home)))
         .chain(survey.state.iter().map(|state| ("the state folder", &state.route)))
         .chain([("the broker's socket", &survey.socket_folder)])
-        .chain(survey.executables.iter().map(|(_, file)| ("an executable of gmail-roles", file)));
+        .chain(executables.map(|file| ("an executable of gmail-roles", file)));
     let held = guarded.find_map(|(what, route)| {
         let stop = route.stops().find(|stop| stop.starts_with(path))?;
         Some(format!("it holds {what}, {}", shown(stop)))

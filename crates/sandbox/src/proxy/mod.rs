@@ -1,6 +1,7 @@
 //! The HTTP proxy of `--allow-host`. It runs outside, and listens inside a sandbox that has no other network.
 
 mod destination;
+mod relay;
 mod request;
 
 use std::io;
@@ -10,18 +11,19 @@ use std::time::Duration;
 use futures_util::{StreamExt, stream};
 use gmail_roles_core::{Failure, Result};
 use hyper_util::client::proxy::matcher::{Intercept, Matcher};
-use tokio::io::{AsyncWriteExt, BufReader, copy_bidirectional};
+use tokio::io::{AsyncWriteExt, BufReader};
 use tokio::net::{TcpListener, TcpStream, lookup_host};
 use tokio::time::{sleep, timeout};
 use url::Host;
 
 pub use self::destination::Destination;
 use self::destination::is_public;
+use self::relay::relay;
 use self::request::{Request, read_head};
 
 /// More wait for their turn. Each takes two of a process's usual 1,024 files.
 const MAX_CONNECTIONS: usize = 256;
-/// For a request's head, and for the way to its host.
+/// For a request's head, for the way to its host, and for one side once the other has ended.
 const PATIENCE: Duration = Duration::from_secs(30);
 /// For one of a name's addresses, so that a dead one leaves time for the next.
 const PATIENCE_WITH_AN_ADDRESS: Duration = Duration::from_secs(5);
@@ -76,7 +78,7 @@ impl Proxy {
             Ok((client, _)) => drop(self.answer(BufReader::new(client), &note_refusal).await),
             Err(_) => sleep(REST).await,
         };
-        accepted.for_each_concurrent(MAX_CONNECTIONS, |accepted| answer(accepted)).await;
+        accepted.for_each_concurrent(MAX_CONNECTIONS, answer).await;
         Ok(())
     }
 
@@ -105,11 +107,11 @@ impl Proxy {
         };
         client.get_ref().set_nodelay(true)?;
         server.get_ref().set_nodelay(true)?;
-        match head {
-            Some(head) => server.write_all(&head).await?,
+        match &head {
+            Some(head) => server.write_all(head).await?,
             None => client.write_all(b"HTTP/1.1 200 Connection established\r\n\r\n").await?,
         }
-        copy_bidirectional(&mut client, &mut server).await.map(drop)
+        relay(client, server, head.is_none(), PATIENCE).await
     }
 
     /// A name is matched before it is looked up, since a look-up would carry it out. It is looked up

@@ -43,7 +43,6 @@ impl Request {
             &url[Position::BeforePath..Position::AfterQuery],
             &url[Position::BeforeHost..Position::AfterPort],
         );
-        // The connection then carries this one request, so a client cannot reuse it for another host.
         let version = request.version?;
         let start =
             format!("{method} {path} HTTP/1.{version}\r\nHost: {host}\r\nConnection: close\r\n");
