@@ -264,3 +264,14 @@ fn counting_through_label_ids_does_not_tell_the_labels_of_hidden_mail() {
     });
     assert_eq!(agent.listed(&format!("--label {}", id("Bills"))), office.words("$BILL"));
 }
+
+#[test]
+fn a_thread_with_a_hidden_address_answers_as_if_absent() {
+    let office = Office::new();
+    office.gmail.relabel(&office.fill("$SECRET"), &[], &["Private"]).unwrap();
+    assert!(office.agent("wide", "").run("read $SECRET $SEQUEL").text().contains(SECRET));
+    let agent =
+        office.agent("agent", &format!("{} --hide-address Lawyer@example.net", all_commands()));
+    assert_answers_as_if_absent(&agent, &PROBES, || delete_the_secret_thread(&office));
+    assert_eq!(agent.listed("in:inbox"), office.words("$BILL $TRAP $TICKET"));
+}

@@ -1,4 +1,4 @@
-//! The limits that leave an agent nobody to leak to: recipients, links and the network.
+//! The limits that leave an agent nothing to leak, or nobody to leak it to.
 
 #![allow(clippy::disallowed_methods, clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
@@ -13,6 +13,7 @@ mod office;
 #[path = "../standing/setting.rs"]
 mod setting;
 
+mod hidden_addresses;
 mod links;
 #[cfg(target_os = "linux")]
 mod network;

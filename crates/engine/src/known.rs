@@ -2,6 +2,7 @@
 //! attacker can bring about, so a search only finds the candidates.
 
 use gmail_roles_core::command::Filters;
+use gmail_roles_core::grant::can_be_searched;
 use gmail_roles_core::{LabelId, Result, Route};
 use gmail_roles_mailbox::{Depth, Message, PAGE_SIZE, View, search};
 use gmail_roles_storage::journal::Journal;
@@ -17,8 +18,7 @@ const OF_ARRIVAL: [&str; 3] = ["Delivered-To", "Authentication-Results", "Receiv
 const OF_A_MACHINE: [&str; 3] = ["X-Autoreply", "X-Autorespond", "Precedence"];
 
 pub(crate) async fn is_known(email: &str, view: &GrantView, journal: &Journal) -> Result<bool> {
-    // The others mean something in a query.
-    if !email.chars().all(|c| c.is_ascii_alphanumeric() || "@.+-_'=&#$/".contains(c)) {
+    if !can_be_searched(email) {
         return Ok(false);
     }
     let query = format!("{{to:{email} cc:{email}}}");

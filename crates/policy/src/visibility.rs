@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use gmail_roles_core::grant::LabelPattern;
+use gmail_roles_core::grant::{AddressPattern, LabelPattern};
 use gmail_roles_core::{Label, LabelId, is_sublabel, label_key};
 use serde::{Deserialize, Serialize};
 
@@ -15,6 +15,8 @@ pub struct Visibility {
     pub shown: Vec<ShownLabel>,
     /// It sees no thread with one of these, or with a label below one.
     pub hidden: Vec<Label>,
+    /// It sees no thread that one of these is on.
+    pub hidden_addresses: Vec<AddressPattern>,
     /// The labels that it was told to write, which it may know even if it sees no mail of theirs.
     pub written: Vec<LabelPattern>,
     /// Whether the drafts of others are absent.
@@ -58,6 +60,7 @@ impl Visibility {
         Self {
             shown: Vec::new(),
             hidden: Vec::new(),
+            hidden_addresses: Vec::new(),
             written: Vec::new(),
             only_own_drafts: false,
             only_default_sender: false,
@@ -65,9 +68,14 @@ impl Visibility {
         }
     }
 
-    /// Whether labels decide what it sees.
+    /// Whether labels or addresses decide what it sees.
     pub fn hides_threads(&self) -> bool {
-        !self.shown.is_empty() || !self.hidden.is_empty()
+        !self.shown.is_empty() || self.keeps_secrets()
+    }
+
+    /// Whether one message can hide its thread, by a label or an address.
+    pub fn keeps_secrets(&self) -> bool {
+        !self.hidden.is_empty() || !self.hidden_addresses.is_empty()
     }
 
     /// Whether any message can be absent to it.
@@ -80,6 +88,7 @@ impl Visibility {
         let Self {
             shown,
             hidden,
+            hidden_addresses,
             only_own_drafts,
             written: _,
             only_default_sender: _,
@@ -87,6 +96,7 @@ impl Visibility {
         } = self;
         list_lies_within(shown, &other.shown, ShownLabel::covers)
             && hides_all_of(hidden, &other.hidden)
+            && hides_addresses_of(hidden_addresses, &other.hidden_addresses)
             && *only_own_drafts >= other.only_own_drafts
     }
 
@@ -168,6 +178,10 @@ impl fmt::Display for ShownLabel {
 
 pub(crate) fn hides_all_of(own: &[Label], others: &[Label]) -> bool {
     others.iter().all(|label| own.iter().any(|hidden| hidden.id == label.id))
+}
+
+pub(crate) fn hides_addresses_of(own: &[AddressPattern], others: &[AddressPattern]) -> bool {
+    others.iter().all(|other| own.iter().any(|hidden| hidden.covers(other.as_str())))
 }
 
 pub(crate) fn name_now<'a>(id: &LabelId, mailbox_labels: &'a [Label]) -> Option<&'a str> {

@@ -11,7 +11,9 @@ use serde::{Deserialize, Serialize};
 
 pub use self::cap::{Amount, Cap, CapArg, Per};
 pub use self::hosts::HostPattern;
-pub use self::patterns::{FullName, LabelPattern, RecipientPattern};
+pub use self::patterns::{
+    AddressPattern, FullName, LabelPattern, RecipientPattern, can_be_searched,
+};
 use crate::command::is_unset;
 use crate::result::Reply;
 use crate::text::did_you_mean;
@@ -45,6 +47,10 @@ pub struct LimitArgs {
     /// Never see threads with this label, or one below it
     #[arg(long, value_name = "L")]
     pub hide_label: Vec<String>,
+    /// Never see threads that this address is on; '*@domain' includes its subdomains
+    #[arg(long, value_name = "ADDRESS")]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub hide_address: Vec<AddressPattern>,
     /// Add, remove, create or rename only these labels; Support/* is a subtree
     #[arg(long, value_name = "L")]
     pub write_label: Vec<LabelPattern>,

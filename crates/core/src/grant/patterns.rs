@@ -1,4 +1,4 @@
-//! Patterns for recipients and labels, and the names of grants.
+//! Patterns for addresses and labels, and the names of grants.
 
 use super::hosts::is_domain;
 use crate::ids::checked_string;
@@ -45,6 +45,41 @@ impl RecipientPattern {
             (Some(domain), Some((_, other_domain))) => domain.eq_ignore_ascii_case(other_domain),
             _ => self.0.eq_ignore_ascii_case(other),
         }
+    }
+}
+
+checked_string!(
+    /// One address to hide, or `*@domain` for every address at that domain or below it.
+    AddressPattern,
+    check_address
+);
+
+fn check_address(text: &str) -> Result<(), &'static str> {
+    let is_sound = text.contains('@') && check_recipient(text).is_ok();
+    (is_sound && can_be_searched(text.trim_start_matches('*'))).then_some(()).ok_or(
+        "give one bare address, or '*@example.com' for that domain and those below it (in ASCII; xn-- for others)",
+    )
+}
+
+/// Whether an address has no character that means something in a query.
+pub fn can_be_searched(address: &str) -> bool {
+    address.chars().all(|c| c.is_ascii_alphanumeric() || "@.+-_'=&#$/".contains(c))
+}
+
+impl AddressPattern {
+    /// The address or the domain, as a search takes it.
+    pub fn searched(&self) -> &str {
+        self.0.strip_prefix("*@").unwrap_or(&self.0)
+    }
+
+    /// Whether it covers an address, or another pattern.
+    pub fn covers(&self, other: &str) -> bool {
+        let (own, other) = (self.0.to_ascii_lowercase(), other.to_ascii_lowercase());
+        own.strip_prefix("*@").map_or(own == other, |domain| {
+            other
+                .strip_suffix(domain)
+                .is_some_and(|rest| rest.ends_with(['@', '.']) && rest.contains('@'))
+        })
     }
 }
 

@@ -28,7 +28,7 @@ pub struct Approval<'a> {
 /// What came of an approved write.
 pub enum Approved {
     /// Gmail has or may have made it, now or earlier under its key.
-    Ran(Result<Outcome<Committed>>),
+    Ran(Box<Result<Outcome<Committed>>>),
     NothingDone(Failure),
     /// The plan is no longer what the approver was shown, and this is what has changed.
     Stale(&'static str),
@@ -64,7 +64,9 @@ impl Approval<'_> {
                 Some(Err(failure)) if failure.reason != Reason::OutcomeUnknown => {
                     return Err(failure);
                 }
-                Some(first) => return take_up().map(|()| Approved::Ran(first.map(Outcome::whole))),
+                Some(first) => {
+                    return take_up().map(|()| Approved::Ran(Box::new(first.map(Outcome::whole))));
+                }
             }
         }
         if let Some(why) = session.stop().unless_requested(staleness(plan, &self.asker)).await? {
@@ -76,7 +78,7 @@ impl Approval<'_> {
         operation.still_wanted = still_wanted;
         Ok(match operation.commit_alone(&checked).await {
             Err(failure) if !operation.touched_mail() => Approved::NothingDone(failure),
-            outcome => Approved::Ran(outcome),
+            outcome => Approved::Ran(Box::new(outcome)),
         })
     }
 

@@ -13,6 +13,7 @@ use gmail_roles_mailbox::{
 };
 use gmail_roles_policy::{ThreadRule, Visibility};
 
+use super::addresses::has_hidden_address;
 use super::mail_by_grants::DraftIds;
 use super::shortcut::Shortcut;
 use super::threads::{Bearings, ThreadJudge};
@@ -52,6 +53,8 @@ struct Subject<'a> {
     thread: &'a ThreadId,
     /// `None` for an entry of a list, which does not say.
     labels: Option<Vec<LabelId>>,
+    /// Whether its own headers, if they are at hand, hide it.
+    has_hidden_address: bool,
 }
 
 impl Filter {
@@ -118,7 +121,7 @@ impl Filter {
         self.drafts.get_or_init(fetch).await.as_ref().map_err(Clone::clone)
     }
 
-    /// `None` for a grant without limits on labels.
+    /// `None` for a grant without limits on labels or addresses.
     pub(super) async fn judge(&self) -> Result<Option<&ThreadJudge>> {
         if !self.visibility.hides_threads() {
             return Ok(None);
@@ -132,20 +135,19 @@ impl Filter {
                 let all = self.drafts().await?.all.iter();
                 drafts.extend(all.map(|draft| (draft.message.id.clone(), draft.id.clone())));
             }
-            let only_own_drafts = self.visibility.only_own_drafts;
             Ok(ThreadJudge::new(
                 self.whole.clone(),
                 self.held.clone(),
                 rule,
                 drafts,
-                only_own_drafts,
+                self.visibility.clone(),
                 bearings,
             ))
         };
         self.judge.get_or_init(make).await.as_ref().map(Some).map_err(Clone::clone)
     }
 
-    /// `None` for a grant without limits on labels.
+    /// `None` for a grant without limits on labels or addresses.
     pub(super) async fn rule(&self) -> Result<Option<&ThreadRule>> {
         Ok(self.judge().await?.map(|judge| &judge.rule))
     }
@@ -233,6 +235,7 @@ impl Filter {
             id: &found.id,
             thread: &found.thread_id,
             labels: labels(),
+            has_hidden_address: false,
         })
         .await
     }
@@ -258,6 +261,7 @@ impl Filter {
 
     pub(super) async fn visible_messages(&self, messages: Vec<Message>) -> Result<Vec<Message>> {
         self.keep(messages, |message| Subject {
+            has_hidden_address: has_hidden_address(message, &self.visibility),
             id: &message.id,
             thread: &message.thread_id,
             labels: Some(message.label_ids.clone()),
@@ -271,6 +275,7 @@ impl Filter {
             id: &draft.message.id,
             thread: &draft.message.thread_id,
             labels: None,
+            has_hidden_address: false,
         })
         .await
     }
@@ -312,7 +317,12 @@ impl Filter {
         self.keep(events, |event| {
             let mut labels = event.labels_after(&[]);
             labels.extend(drafts.contains(&event.id).then(LabelId::draft));
-            Subject { id: &event.id, thread: &event.thread_id, labels: Some(labels) }
+            Subject {
+                id: &event.id,
+                thread: &event.thread_id,
+                labels: Some(labels),
+                has_hidden_address: false,
+            }
         })
         .await
     }
@@ -363,6 +373,7 @@ impl Filter {
             return Ok(Some(true));
         }
         let (rule, mut labels) = (self.rule().await?, subject.labels.iter().flatten());
-        Ok(rule.is_some_and(|rule| labels.any(|label| rule.hides(label))).then_some(false))
+        let has_hidden_label = rule.is_some_and(|rule| labels.any(|label| rule.hides(label)));
+        Ok((has_hidden_label || subject.has_hidden_address).then_some(false))
     }
 }

@@ -84,9 +84,9 @@ impl GrantView {
         if !is_named && !is_below {
             return self.is_on_seen_mail_or_none(label, left_out).await;
         }
-        // A subtree is no leave to know a label of mail that another label hides.
+        // A subtree is no leave to know a label of mail that is hidden.
         if !is_named
-            && !rule.hidden.is_empty()
+            && self.visibility.keeps_secrets()
             && !self.unhidden().is_on_seen_mail_or_none(label, left_out).await?
         {
             return Ok(false);

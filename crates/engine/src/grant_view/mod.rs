@@ -1,6 +1,7 @@
-//! The mailbox as a grant sees it. Visibility is decided on ids and current labels, never by editing
+//! The mailbox as a grant sees it. Visibility is decided on ids, addresses and current labels, never by editing
 //! a query, and what is hidden answers exactly as what is absent.
 
+mod addresses;
 mod filter;
 mod labels;
 mod mail_by_grants;
@@ -45,7 +46,7 @@ impl GrantView {
         Self::with_visibility(whole, held, visibility)
     }
 
-    /// All mail that no label hides from the grant, shown or not.
+    /// All mail that no label or address hides from the grant, shown or not.
     pub(crate) fn unhidden(&self) -> &Self {
         self.unhidden.get_or_init(|| {
             let visibility = Visibility { shown: Vec::new(), ..(*self.visibility).clone() };
@@ -230,6 +231,7 @@ impl View for GrantView {
 
     async fn thread(&self, id: &ThreadId, depth: Depth) -> Result<Option<Vec<Message>>> {
         let filter = self.filter();
+        let depth = depth.max(addresses::depth_to_judge(&self.visibility));
         let Some(messages) = self.whole.thread(id, depth).await? else { return Ok(None) };
         filter.learn_thread(id, &messages).await?;
         Ok(Some(filter.visible_messages(messages).await?).filter(|messages| !messages.is_empty()))

@@ -1,4 +1,4 @@
-//! Judging threads by their labels, at the lowest price: from the labels' lists, or else one by one.
+//! Judging threads by their labels and addresses, at the lowest price: from lists, or else one by one.
 
 use std::cell::{Cell, RefCell};
 use std::collections::{HashMap, HashSet};
@@ -9,16 +9,19 @@ use futures_util::{TryStreamExt, try_join};
 use gmail_roles_core::{Label, LabelId, Result, Route, ThreadId};
 use gmail_roles_google::rest::price;
 use gmail_roles_mailbox::{
-    Depth, LabelList, Mailbox, Message, MessageRef, RestOfThread, View, side_by_side,
+    LabelList, Mailbox, Message, MessageRef, RestOfThread, View, side_by_side,
 };
-use gmail_roles_policy::ThreadRule;
+use gmail_roles_policy::{ThreadRule, Visibility};
 use tokio::sync::Mutex;
 
+use super::addresses::{AddressScan, depth_to_judge, has_hidden_address};
 use super::mail_by_grants::{DraftIds, MailByGrants};
 use crate::HeldGrant;
 
 /// For so few, a call or two more for each label hardly counts.
 const FEW_LABELS: usize = 3;
+/// So few are fetched to look for addresses, since Gmail's search can be a moment behind.
+const FEW_THREADS: usize = 3;
 
 pub(super) struct ThreadJudge {
     whole: Rc<Mailbox>,
@@ -26,8 +29,9 @@ pub(super) struct ThreadJudge {
     held: HeldGrant,
     /// Empty unless DRAFT is shown.
     drafts: DraftIds,
-    only_own_drafts: bool,
+    visibility: Rc<Visibility>,
     scans: Mutex<Vec<LabelScan>>,
+    by_address: Mutex<AddressScan>,
     /// A point in history from before any list was read.
     pub(super) as_of: u64,
     verdicts: RefCell<HashMap<ThreadId, bool>>,
@@ -73,7 +77,7 @@ impl ThreadJudge {
         held: HeldGrant,
         rule: ThreadRule,
         drafts: DraftIds,
-        only_own_drafts: bool,
+        visibility: Rc<Visibility>,
         Bearings { as_of, totals }: Bearings,
     ) -> Self {
         let are_many = rule.shown.iter().flatten().count() + rule.hidden.len() > FEW_LABELS;
@@ -90,7 +94,8 @@ impl ThreadJudge {
             rule,
             held,
             drafts,
-            only_own_drafts,
+            by_address: Mutex::new(AddressScan::new(&visibility.hidden_addresses)),
+            visibility,
             scans: Mutex::new(scans),
             as_of,
             verdicts: RefCell::default(),
@@ -109,11 +114,12 @@ impl ThreadJudge {
     }
 
     /// Takes a thread's verdict from the messages that Gmail has just returned of it. One that it
-    /// kept back could have a hidden label.
+    /// kept back could have a hidden label or address.
     pub(super) async fn learn(&self, id: &ThreadId, messages: &[Message]) -> Result<()> {
         let RestOfThread { drafts, withheld } = self.whole.rest_of_thread(id).await?;
         let thread: Vec<_> = messages.iter().chain(&drafts).collect();
-        let may_be_hidden = withheld && !self.rule.hidden.is_empty();
+        let may_be_hidden = withheld && self.visibility.keeps_secrets()
+            || thread.iter().any(|message| has_hidden_address(message, &self.visibility));
         let visible = !thread.is_empty() && !may_be_hidden && self.verdict(&thread)?;
         // Gmail ignores letter case and leading zeros in the id that it is asked for.
         let id = thread.first().map_or(id, |first| &first.thread_id);
@@ -129,7 +135,8 @@ impl ThreadJudge {
         let any_suspect = |it: &&Message| it.label_ids.iter().any(|label| is_suspect(it, label));
         let by_grants = self.mail_by_grants(thread.iter().any(any_suspect))?;
         let is_by_grants = |mail: &MailByGrants| {
-            let mut seen = thread.iter().filter(|it| !(self.only_own_drafts && it.is_draft()));
+            let mut seen =
+                thread.iter().filter(|it| !(self.visibility.only_own_drafts && it.is_draft()));
             seen.all(|message| mail.wrote(message, &self.drafts))
         };
         let by_grants = by_grants.filter(|mail| !is_by_grants(mail));
@@ -141,7 +148,7 @@ impl ThreadJudge {
                     .is_none_or(|it| it.added(id, thread_id, label, &self.drafts) == Some(false))
         };
         // A thread that only drafts keep alive must answer as one that is gone.
-        let is_there = !self.only_own_drafts || !thread.iter().all(|it| it.is_draft());
+        let is_there = !self.visibility.only_own_drafts || !thread.iter().all(|it| it.is_draft());
         Ok(is_there && self.rule.sees(|label| thread.iter().any(|message| counts(message, label))))
     }
 
@@ -150,7 +157,7 @@ impl ThreadJudge {
         self.verdicts.borrow().get(thread) == Some(&true)
     }
 
-    /// Reads the labels' lists while they cost less than fetching the open threads would.
+    /// Reads lists while they cost less than fetching the open threads would.
     pub(super) async fn judge(&self, mut open: HashSet<&ThreadId>) -> Result<()> {
         if self.rule.blind {
             return Ok(());
@@ -160,18 +167,25 @@ impl ThreadJudge {
             open.retain(|thread| !self.verdicts.borrow().contains_key(thread));
             return self.fetch(open).await;
         }
-        let mut scans = self.scans.lock().await;
+        let (mut scans, mut by_address) = (self.scans.lock().await, self.by_address.lock().await);
         loop {
             // Another read of this command may have judged a thread while the lists were read.
-            open.retain(|thread| !self.settle(thread, &scans));
+            open.retain(|thread| !self.settle(thread, &scans, &by_address));
             let fetching = price::with_waits(open.len(), price::THREAD) as isize;
             let budget = usize::try_from(self.credit.get() + fetching).unwrap_or(0);
-            if open.is_empty() || !self.advance(scans.iter_mut(), budget).await? {
-                self.credit.set(self.credit.get() + fetching);
-                break;
+            if !open.is_empty() && self.advance(scans.iter_mut(), budget).await? {
+                continue;
             }
+            if open.len() > FEW_THREADS
+                && let Some(spent) = by_address.advance(&*self.whole, budget).await?
+            {
+                self.credit.set(self.credit.get() - spent as isize);
+                continue;
+            }
+            self.credit.set(self.credit.get() + fetching);
+            break;
         }
-        drop(scans);
+        drop((scans, by_address));
         self.fetch(open).await
     }
 
@@ -225,14 +239,15 @@ impl ThreadJudge {
 
     /// Judges by the threads as they are now, so that one that is gone is not seen.
     pub(super) async fn fetch(&self, threads: HashSet<&ThreadId>) -> Result<()> {
+        let depth = depth_to_judge(&self.visibility);
         let gets = threads.into_iter().map(async |id| {
-            self.learn(id, &self.whole.thread(id, Depth::Labels).await?.unwrap_or_default()).await
+            self.learn(id, &self.whole.thread(id, depth).await?.unwrap_or_default()).await
         });
         side_by_side(gets).try_collect().await
     }
 
     /// Returns whether the thread has a verdict, which it gets if the lists tell one.
-    fn settle(&self, thread: &ThreadId, scans: &[LabelScan]) -> bool {
+    fn settle(&self, thread: &ThreadId, scans: &[LabelScan], by_address: &AddressScan) -> bool {
         let has_any = |hides: bool| {
             let mut kind = scans.iter().filter(|label| label.hides == hides);
             let found = kind.clone().any(|label| label.threads.contains(thread));
@@ -241,10 +256,10 @@ impl ThreadJudge {
             (found || kind.all(lacks)).then_some(found)
         };
         let shown = if self.rule.shown.is_none() { Some(true) } else { has_any(false) };
-        let verdict = match (shown, has_any(true)) {
-            (Some(false), _) | (_, Some(true)) => Some(false),
-            (Some(true), Some(false)) => Some(true),
-            (None, _) | (_, None) => None,
+        let verdict = match (shown, has_any(true), by_address.finds(thread)) {
+            (Some(false), ..) | (_, Some(true), _) | (.., Some(true)) => Some(false),
+            (Some(true), Some(false), Some(false)) => Some(true),
+            (None, ..) | (_, None, _) | (.., None) => None,
         };
         let mut verdicts = self.verdicts.borrow_mut();
         if let Some(visible) = verdict {

@@ -5,6 +5,7 @@ mod all_drafts;
 mod approver;
 mod commands;
 mod depth;
+mod hide_address;
 mod hide_label;
 mod link_host;
 mod recipient;
@@ -31,4 +32,6 @@ crate::policy::policy! {
     route: route_label::RouteLabel = [route_label],
     #[serde(default)]
     links: link_host::LinkHost = [link_host],
+    #[serde(default)]
+    hide_address: hide_address::HideAddress = [hide_address],
 }

@@ -140,7 +140,7 @@ impl Approving<'_> {
         };
         Ok(
             match approval.write(plan, key, || self.take_up(), &still_wanted, context.sink).await? {
-                Approved::Ran(outcome) => Ran::wrote(RequestState::Approved, outcome, done),
+                Approved::Ran(outcome) => Ran::wrote(RequestState::Approved, *outcome, done),
                 Approved::NothingDone(failure) => {
                     Ran::wrote(RequestState::Pending, Err(failure), done)
                 }

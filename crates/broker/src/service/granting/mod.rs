@@ -92,11 +92,14 @@ pub(super) fn check_size(args: &LimitArgs) -> Result<()> {
         + args.may_consult.len()
         + args.may_delegate.len()
         + args.accept_tasks_from.len();
-    if labels.max(rights).max(args.recipient.len()).max(args.link_host.len())
+    if labels
+        .max(rights)
+        .max(args.recipient.len() + args.hide_address.len())
+        .max(args.link_host.len())
         > MAX_ENTRIES_IN_A_LIMIT
     {
         return Err(Failure::too_large(format!(
-            "A grant names at most {MAX_ENTRIES_IN_A_LIMIT} labels, recipients, hosts or agents."
+            "A grant names at most {MAX_ENTRIES_IN_A_LIMIT} labels, addresses, hosts or agents."
         )));
     }
     Ok(())
