@@ -67,6 +67,27 @@ fn a_thread_is_hidden_once_the_address_joins_it_but_the_grants_own_mail_stays() 
 }
 
 #[test]
+fn mail_on_which_search_and_headers_differ_does_not_give_hidden_matches_away() {
+    for odd in ["a@bank.example.au", "\"doctor\"@example.org"] {
+        let office = Office::new();
+        let deliver = |from, text| office.gmail.deliver(letter(from, "Note", text), &["INBOX"]);
+        let [odd_one, ..] =
+            [odd, "a@example.org", "b@example.org"].map(|from| deliver(from, "canary"));
+        for _ in 0..5 {
+            deliver("codes@bank.example", "4711");
+        }
+        for (name, more) in [("plain", ""), ("labels", "--hide-label Private")] {
+            let agent = office.agent(name, &format!("{LIMIT} {more}"));
+            let guess = |code| agent.ok(&format!("count '{{canary {code}}}'"))["count"].take();
+            assert_eq!(guess(4711), guess(4712), "{odd}");
+            // On MCP, the server's own reading of a header is all that we get.
+            let code = if odd.contains("doctor") && on_rest() { 5 } else { 0 };
+            assert_eq!(agent.run(&format!("read {odd_one}")).code, Some(code), "{odd}");
+        }
+    }
+}
+
+#[test]
 fn a_child_a_run_and_an_update_only_add_to_it() {
     let office = Office::new();
     let parent = office.standing("hide_address = 'lawyer@example.net'\ndepth = 1");

@@ -13,7 +13,7 @@ use gmail_roles_mailbox::{
 };
 use gmail_roles_policy::{ThreadRule, Visibility};
 
-use super::addresses::has_hidden_address;
+use super::addresses::{AddressJudge, Source};
 use super::mail_by_grants::DraftIds;
 use super::shortcut::Shortcut;
 use super::threads::{Bearings, ThreadJudge};
@@ -22,6 +22,7 @@ use crate::HeldGrant;
 pub(super) struct Filter {
     pub(super) whole: Rc<Mailbox>,
     pub(super) shortcut: Shortcut,
+    pub(super) by_address: AddressJudge,
     held: HeldGrant,
     visibility: Rc<Visibility>,
     authored: OnceCell<Result<Arc<HashSet<String>>>>,
@@ -60,6 +61,7 @@ struct Subject<'a> {
 impl Filter {
     pub(super) fn new(whole: Rc<Mailbox>, held: HeldGrant, visibility: Rc<Visibility>) -> Self {
         Self {
+            by_address: AddressJudge::new(whole.clone(), visibility.hidden_addresses.clone()),
             whole,
             shortcut: Shortcut::default(),
             held,
@@ -121,7 +123,7 @@ impl Filter {
         self.drafts.get_or_init(fetch).await.as_ref().map_err(Clone::clone)
     }
 
-    /// `None` for a grant without limits on labels or addresses.
+    /// `None` for a grant that hides no threads.
     pub(super) async fn judge(&self) -> Result<Option<&ThreadJudge>> {
         if !self.visibility.hides_threads() {
             return Ok(None);
@@ -135,19 +137,20 @@ impl Filter {
                 let all = self.drafts().await?.all.iter();
                 drafts.extend(all.map(|draft| (draft.message.id.clone(), draft.id.clone())));
             }
+            let only_own_drafts = self.visibility.only_own_drafts;
             Ok(ThreadJudge::new(
                 self.whole.clone(),
                 self.held.clone(),
                 rule,
                 drafts,
-                self.visibility.clone(),
+                only_own_drafts,
                 bearings,
             ))
         };
         self.judge.get_or_init(make).await.as_ref().map(Some).map_err(Clone::clone)
     }
 
-    /// `None` for a grant without limits on labels or addresses.
+    /// `None` for a grant that hides no threads.
     pub(super) async fn rule(&self) -> Result<Option<&ThreadRule>> {
         Ok(self.judge().await?.map(|judge| &judge.rule))
     }
@@ -198,11 +201,21 @@ impl Filter {
 
     pub(super) async fn unseen_threads<'t>(
         &self,
+        threads: HashSet<&'t ThreadId>,
+    ) -> Result<HashSet<&'t ThreadId>> {
+        self.unseen_among(threads, Source::List).await
+    }
+
+    async fn unseen_among<'t>(
+        &self,
         mut threads: HashSet<&'t ThreadId>,
+        source: Source,
     ) -> Result<HashSet<&'t ThreadId>> {
         let Some(judge) = self.judge().await? else { return Ok(HashSet::new()) };
         judge.judge(threads.clone()).await?;
-        threads.retain(|thread| !judge.sees(thread));
+        let seen = threads.iter().copied().filter(|thread| judge.sees(thread)).collect();
+        let by_address = self.by_address.hidden_among(seen, source).await?;
+        threads.retain(|thread| !judge.sees(thread) || by_address.contains(thread));
         Ok(threads)
     }
 
@@ -223,6 +236,7 @@ impl Filter {
     }
 
     pub(super) async fn learn_thread(&self, id: &ThreadId, messages: &[Message]) -> Result<()> {
+        self.by_address.learn(id, messages).await?;
         match self.judge().await? {
             Some(judge) => judge.learn(id, messages).await,
             None => Ok(()),
@@ -231,7 +245,7 @@ impl Filter {
 
     pub(super) async fn visible(&self, ids: Vec<MessageRef>) -> Result<Vec<MessageRef>> {
         let labels = || (!self.searches_find_drafts()).then(Vec::new);
-        self.keep(ids, |found| Subject {
+        self.keep(ids, Source::List, |found| Subject {
             id: &found.id,
             thread: &found.thread_id,
             labels: labels(),
@@ -260,18 +274,18 @@ impl Filter {
     }
 
     pub(super) async fn visible_messages(&self, messages: Vec<Message>) -> Result<Vec<Message>> {
-        self.keep(messages, |message| Subject {
-            has_hidden_address: has_hidden_address(message, &self.visibility),
+        self.keep(messages, Source::Message, |message| Subject {
             id: &message.id,
             thread: &message.thread_id,
             labels: Some(message.label_ids.clone()),
+            has_hidden_address: self.by_address.hides(message),
         })
         .await
     }
 
     pub(super) async fn visible_drafts(&self) -> Result<Vec<DraftRef>> {
         let all = self.drafts().await?.all.clone();
-        self.keep(all, |draft| Subject {
+        self.keep(all, Source::List, |draft| Subject {
             id: &draft.message.id,
             thread: &draft.message.thread_id,
             labels: None,
@@ -314,7 +328,7 @@ impl Filter {
             }
             judge.fetch(doubtful).await?;
         }
-        self.keep(events, |event| {
+        self.keep(events, Source::List, |event| {
             let mut labels = event.labels_after(&[]);
             labels.extend(drafts.contains(&event.id).then(LabelId::draft));
             Subject {
@@ -327,7 +341,12 @@ impl Filter {
         .await
     }
 
-    async fn keep<T>(&self, things: Vec<T>, subject: impl Fn(&T) -> Subject<'_>) -> Result<Vec<T>> {
+    async fn keep<T>(
+        &self,
+        things: Vec<T>,
+        source: Source,
+        subject: impl Fn(&T) -> Subject<'_>,
+    ) -> Result<Vec<T>> {
         if things.is_empty() || !self.visibility.hides_anything() {
             return Ok(things);
         }
@@ -336,13 +355,10 @@ impl Filter {
         for subject in &subjects {
             settled.push(self.without_its_thread(subject).await?);
         }
-        let judge = self.judge().await?;
-        if let Some(judge) = judge {
-            let open = subjects.iter().zip(&settled).filter(|(_, verdict)| verdict.is_none());
-            judge.judge(open.map(|(subject, _)| subject.thread).collect()).await?;
-        }
-        let by_thread =
-            |subject: &Subject<'_>| judge.is_none_or(|judge| judge.sees(subject.thread));
+        let open = subjects.iter().zip(&settled).filter(|(_, verdict)| verdict.is_none());
+        let unseen =
+            self.unseen_among(open.map(|(subject, _)| subject.thread).collect(), source).await?;
+        let by_thread = |subject: &Subject<'_>| !unseen.contains(subject.thread);
         let verdicts: Vec<_> = subjects
             .iter()
             .zip(settled)

@@ -231,7 +231,7 @@ impl View for GrantView {
 
     async fn thread(&self, id: &ThreadId, depth: Depth) -> Result<Option<Vec<Message>>> {
         let filter = self.filter();
-        let depth = depth.max(addresses::depth_to_judge(&self.visibility));
+        let depth = depth.max(filter.by_address.depth());
         let Some(messages) = self.whole.thread(id, depth).await? else { return Ok(None) };
         filter.learn_thread(id, &messages).await?;
         Ok(Some(filter.visible_messages(messages).await?).filter(|messages| !messages.is_empty()))

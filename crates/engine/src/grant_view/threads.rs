@@ -1,4 +1,4 @@
-//! Judging threads by their labels and addresses, at the lowest price: from lists, or else one by one.
+//! Judging threads by their labels, at the lowest price: from the labels' lists, or else one by one.
 
 use std::cell::{Cell, RefCell};
 use std::collections::{HashMap, HashSet};
@@ -9,19 +9,16 @@ use futures_util::{TryStreamExt, try_join};
 use gmail_roles_core::{Label, LabelId, Result, Route, ThreadId};
 use gmail_roles_google::rest::price;
 use gmail_roles_mailbox::{
-    LabelList, Mailbox, Message, MessageRef, RestOfThread, View, side_by_side,
+    Depth, LabelList, Mailbox, Message, MessageRef, RestOfThread, View, side_by_side,
 };
-use gmail_roles_policy::{ThreadRule, Visibility};
+use gmail_roles_policy::ThreadRule;
 use tokio::sync::Mutex;
 
-use super::addresses::{AddressScan, depth_to_judge, has_hidden_address};
 use super::mail_by_grants::{DraftIds, MailByGrants};
 use crate::HeldGrant;
 
 /// For so few, a call or two more for each label hardly counts.
 const FEW_LABELS: usize = 3;
-/// So few are fetched to look for addresses, since Gmail's search can be a moment behind.
-const FEW_THREADS: usize = 3;
 
 pub(super) struct ThreadJudge {
     whole: Rc<Mailbox>,
@@ -29,9 +26,8 @@ pub(super) struct ThreadJudge {
     held: HeldGrant,
     /// Empty unless DRAFT is shown.
     drafts: DraftIds,
-    visibility: Rc<Visibility>,
+    only_own_drafts: bool,
     scans: Mutex<Vec<LabelScan>>,
-    by_address: Mutex<AddressScan>,
     /// A point in history from before any list was read.
     pub(super) as_of: u64,
     verdicts: RefCell<HashMap<ThreadId, bool>>,
@@ -77,7 +73,7 @@ impl ThreadJudge {
         held: HeldGrant,
         rule: ThreadRule,
         drafts: DraftIds,
-        visibility: Rc<Visibility>,
+        only_own_drafts: bool,
         Bearings { as_of, totals }: Bearings,
     ) -> Self {
         let are_many = rule.shown.iter().flatten().count() + rule.hidden.len() > FEW_LABELS;
@@ -94,8 +90,7 @@ impl ThreadJudge {
             rule,
             held,
             drafts,
-            by_address: Mutex::new(AddressScan::new(&visibility.hidden_addresses)),
-            visibility,
+            only_own_drafts,
             scans: Mutex::new(scans),
             as_of,
             verdicts: RefCell::default(),
@@ -114,12 +109,11 @@ impl ThreadJudge {
     }
 
     /// Takes a thread's verdict from the messages that Gmail has just returned of it. One that it
-    /// kept back could have a hidden label or address.
+    /// kept back could have a hidden label.
     pub(super) async fn learn(&self, id: &ThreadId, messages: &[Message]) -> Result<()> {
         let RestOfThread { drafts, withheld } = self.whole.rest_of_thread(id).await?;
         let thread: Vec<_> = messages.iter().chain(&drafts).collect();
-        let may_be_hidden = withheld && self.visibility.keeps_secrets()
-            || thread.iter().any(|message| has_hidden_address(message, &self.visibility));
+        let may_be_hidden = withheld && !self.rule.hidden.is_empty();
         let visible = !thread.is_empty() && !may_be_hidden && self.verdict(&thread)?;
         // Gmail ignores letter case and leading zeros in the id that it is asked for.
         let id = thread.first().map_or(id, |first| &first.thread_id);
@@ -135,8 +129,7 @@ impl ThreadJudge {
         let any_suspect = |it: &&Message| it.label_ids.iter().any(|label| is_suspect(it, label));
         let by_grants = self.mail_by_grants(thread.iter().any(any_suspect))?;
         let is_by_grants = |mail: &MailByGrants| {
-            let mut seen =
-                thread.iter().filter(|it| !(self.visibility.only_own_drafts && it.is_draft()));
+            let mut seen = thread.iter().filter(|it| !(self.only_own_drafts && it.is_draft()));
             seen.all(|message| mail.wrote(message, &self.drafts))
         };
         let by_grants = by_grants.filter(|mail| !is_by_grants(mail));
@@ -148,7 +141,7 @@ impl ThreadJudge {
                     .is_none_or(|it| it.added(id, thread_id, label, &self.drafts) == Some(false))
         };
         // A thread that only drafts keep alive must answer as one that is gone.
-        let is_there = !self.visibility.only_own_drafts || !thread.iter().all(|it| it.is_draft());
+        let is_there = !self.only_own_drafts || !thread.iter().all(|it| it.is_draft());
         Ok(is_there && self.rule.sees(|label| thread.iter().any(|message| counts(message, label))))
     }
 
@@ -157,7 +150,7 @@ impl ThreadJudge {
         self.verdicts.borrow().get(thread) == Some(&true)
     }
 
-    /// Reads lists while they cost less than fetching the open threads would.
+    /// Reads the labels' lists while they cost less than fetching the open threads would.
     pub(super) async fn judge(&self, mut open: HashSet<&ThreadId>) -> Result<()> {
         if self.rule.blind {
             return Ok(());
@@ -167,25 +160,18 @@ impl ThreadJudge {
             open.retain(|thread| !self.verdicts.borrow().contains_key(thread));
             return self.fetch(open).await;
         }
-        let (mut scans, mut by_address) = (self.scans.lock().await, self.by_address.lock().await);
+        let mut scans = self.scans.lock().await;
         loop {
             // Another read of this command may have judged a thread while the lists were read.
-            open.retain(|thread| !self.settle(thread, &scans, &by_address));
+            open.retain(|thread| !self.settle(thread, &scans));
             let fetching = price::with_waits(open.len(), price::THREAD) as isize;
             let budget = usize::try_from(self.credit.get() + fetching).unwrap_or(0);
-            if !open.is_empty() && self.advance(scans.iter_mut(), budget).await? {
-                continue;
+            if open.is_empty() || !self.advance(scans.iter_mut(), budget).await? {
+                self.credit.set(self.credit.get() + fetching);
+                break;
             }
-            if open.len() > FEW_THREADS
-                && let Some(spent) = by_address.advance(&*self.whole, budget).await?
-            {
-                self.credit.set(self.credit.get() - spent as isize);
-                continue;
-            }
-            self.credit.set(self.credit.get() + fetching);
-            break;
         }
-        drop((scans, by_address));
+        drop(scans);
         self.fetch(open).await
     }
 
@@ -239,15 +225,14 @@ impl ThreadJudge {
 
     /// Judges by the threads as they are now, so that one that is gone is not seen.
     pub(super) async fn fetch(&self, threads: HashSet<&ThreadId>) -> Result<()> {
-        let depth = depth_to_judge(&self.visibility);
         let gets = threads.into_iter().map(async |id| {
-            self.learn(id, &self.whole.thread(id, depth).await?.unwrap_or_default()).await
+            self.learn(id, &self.whole.thread(id, Depth::Labels).await?.unwrap_or_default()).await
         });
         side_by_side(gets).try_collect().await
     }
 
     /// Returns whether the thread has a verdict, which it gets if the lists tell one.
-    fn settle(&self, thread: &ThreadId, scans: &[LabelScan], by_address: &AddressScan) -> bool {
+    fn settle(&self, thread: &ThreadId, scans: &[LabelScan]) -> bool {
         let has_any = |hides: bool| {
             let mut kind = scans.iter().filter(|label| label.hides == hides);
             let found = kind.clone().any(|label| label.threads.contains(thread));
@@ -256,10 +241,10 @@ impl ThreadJudge {
             (found || kind.all(lacks)).then_some(found)
         };
         let shown = if self.rule.shown.is_none() { Some(true) } else { has_any(false) };
-        let verdict = match (shown, has_any(true), by_address.finds(thread)) {
-            (Some(false), ..) | (_, Some(true), _) | (.., Some(true)) => Some(false),
-            (Some(true), Some(false), Some(false)) => Some(true),
-            (None, ..) | (_, None, _) | (.., None) => None,
+        let verdict = match (shown, has_any(true)) {
+            (Some(false), _) | (_, Some(true)) => Some(false),
+            (Some(true), Some(false)) => Some(true),
+            (None, _) | (_, None) => None,
         };
         let mut verdicts = self.verdicts.borrow_mut();
         if let Some(visible) = verdict {

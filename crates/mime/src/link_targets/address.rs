@@ -102,8 +102,10 @@ fn has_query(addresses: &str) -> bool {
 /// with the next cell of a table or a Korean particle.
 fn leads_nowhere(host: &str, tail: &str) -> bool {
     if tail.is_ascii() {
-        let ending = tail.rsplit_once('.').map_or("", |(_, ending)| ending);
-        let could_be_a_domain = ending.starts_with(|c: char| c.is_ascii_alphabetic());
+        let could_be_a_domain = tail
+            .split('.')
+            .skip(1)
+            .any(|label| label.starts_with(|c: char| c.is_ascii_alphabetic()));
         return !tail.contains(['@', '%']) && !could_be_a_domain;
     }
     let Some(joined) = host_of(&format!("{host}{tail}")) else { return false };

@@ -47,7 +47,7 @@ impl LinkTargets {
         let (mut rest, mut past_link) = (word, word);
         while !rest.is_empty() && self.unclear.is_none() {
             let is_in_link = rest.len() > past_link.len();
-            let is_in_path = is_in_link && word[..word.len() - rest.len()].ends_with(['/', '@']);
+            let is_in_path = is_in_link && !word[..word.len() - rest.len()].ends_with('=');
             let (is_link, after) = self.step(rest, is_in_path);
             if is_link && !is_in_link {
                 let is_inside = |c: char| c.is_ascii_alphanumeric() || "-._~/?#=&%+@:".contains(c);

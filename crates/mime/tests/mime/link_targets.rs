@@ -50,6 +50,7 @@ fn a_link_in_text_is_found_however_it_is_spelt() {
         "https://ok.test/?a=evil.test/x",
         "https://ok.test,x.evil.test/",
         "https://ok.test,x@evil/",
+        "https://ok.test_x.evil.test.:443/",
         "https://ok.testｓ/",
         "https://ok.test.한국/",
         "evil\u{200b}.test/x",
@@ -83,6 +84,7 @@ fn ordinary_writing_and_allowed_links_pass() {
         "https://ok.test/mail/?authuser=me@example.com#all/18c1 https://ok.test/a.io/b ok.test/x",
         "[https://ok.test](https://ok.test) a,https://ok.test,3.50 https://ok.test—see https://ok.test에서",
         "https://www.google.com/url?q=https://ok.test&sa=D",
+        "https://ok.test/my_page.php?id=1 https://ok.test/Q3%20Report.aspx?web=1",
         "[x](https://ok.test/a) https://www.google.com/url?q=https%3A%2F%2Fok.test%2Fa&sa=D",
     ] {
         assert!(!strays(|it| it.add_text(text)), "{text}: {:?}", found(|it| it.add_text(text)));
