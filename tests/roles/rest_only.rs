@@ -11,7 +11,7 @@ fn the_list_names_only_tests_that_exist() {
                 .is_ok_and(|source| source.contains(&format!("\nfn {test}() {{")))
         };
         assert!(
-            ["roles", "mail", "grants", "standing"].into_iter().any(is_in),
+            ["roles", "mail", "grants", "standing", "leaks"].into_iter().any(is_in),
             "there is no test {name}"
         );
     }
