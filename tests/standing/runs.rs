@@ -261,7 +261,8 @@ fn a_replay_tells_a_run_nothing_of_mail_that_is_hidden_from_it() {
     let line = "reply $SEQUEL --body Yes --idempotency-key once";
     let first = office.standing("").ok(line);
     assert_eq!(office.run_as("bot", line).ok()["subject"], "Re: Terms");
-    let replay = office.unchanged_by(|| office.run_as("bot --hide-label Private", line)).ok();
+    let (_run, runner) = office.lasting_run("--as bot --hide-label Private");
+    let replay = office.unchanged_by(|| runner.ok(line));
     assert_eq!((&replay["id"], &replay["subject"]), (&first["id"], &"".into()));
     assert!(!replay.to_string().contains("lawyer"));
 }
