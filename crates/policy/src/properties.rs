@@ -237,7 +237,14 @@ fn every_effect_is_judged_and_every_plan_is_paid_for() {
     for seed in 0..SEEDS {
         for plan in random_plans(&mut Rng::with_seed(seed)) {
             assert_eq!(refusal(&owners(""), &plan), None, "{plan:?}");
+            let changes_nothing = matches!(plan, Plan::Modify(ModifyPlan::Relabel(_)))
+                && plan.messages_to_change() == 0;
             assert!(!cost(&plan).is_empty(), "{plan:?}");
+            assert_eq!(
+                cost(&plan).iter().any(|(_, amount)| *amount > 0),
+                !changes_nothing,
+                "{plan:?}"
+            );
             for effect in plan.effects() {
                 let verdict = reader.policy.judge_effect(effect, &facts());
                 assert!(matches!(verdict, Err(Objection::Refused(LimitKind::Command, _))));
