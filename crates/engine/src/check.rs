@@ -136,8 +136,13 @@ async fn learn(
             facts.sees_label = Some(sees);
         }
         Fact::IsOwn(email) => {
-            let is_own = stays_with_owner(&email, &view.senders().await?);
-            facts.own.insert(email, is_own);
+            // One call to Gmail answers it for every recipient.
+            let senders = view.senders().await?;
+            let others = mail.into_iter().flat_map(Outgoing::recipients).map(|it| it.email.clone());
+            for email in others.chain([email]) {
+                let is_own = stays_with_owner(&email, &senders);
+                facts.own.insert(email, is_own);
+            }
         }
         Fact::IsKnown(email) => {
             let is_known = Box::pin(is_known(&email, view, &Journal::open(state)?)).await?;

@@ -1,15 +1,15 @@
 //! Whether HTML that we are to send fetches anything when it is opened.
 
-use html5gum::{DefaultEmitter, Token, Tokenizer};
+use html5gum::Token;
+
+use crate::html::tokens;
 
 const SOURCES: [&[u8]; 6] = [b"src", b"srcset", b"background", b"poster", b"data", b"xlink:href"];
 
 /// Errs on the side of yes: an address can be spelt in too many ways to be judged.
 pub fn loads_from_the_web(html: &str) -> bool {
-    let mut emitter = DefaultEmitter::default();
-    emitter.naively_switch_states(true);
     let mut in_sheet = false;
-    Tokenizer::new_with_emitter(html, emitter).flatten().any(|token| match token {
+    tokens(html).any(|token| match token {
         Token::StartTag(tag) => {
             in_sheet = tag.name.as_slice() == b"style";
             let is_link = matches!(tag.name.as_slice(), b"a" | b"area");

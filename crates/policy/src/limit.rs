@@ -68,7 +68,7 @@ impl Asked<'_> {
         let seen = args.show_label.iter().chain(&args.hide_label);
         let with_roots = seen.flat_map(|text| [Some(text.as_str()), text.strip_suffix("/*")]);
         let written = args.write_label.iter().filter(|pattern| pattern.subtree().is_none());
-        let routed = args.route_label.iter().map(|it| it.subtree().unwrap_or(it.as_str()));
+        let routed = args.route_label.iter().map(|it| it.root());
         with_roots.flatten().chain(written.map(|pattern| pattern.as_str())).chain(routed)
     }
 

@@ -106,6 +106,11 @@ impl LabelPattern {
         self.0.strip_suffix("/*")
     }
 
+    /// The name of the label, or of the subtree's top.
+    pub fn root(&self) -> &str {
+        self.subtree().unwrap_or(&self.0)
+    }
+
     /// Whether it covers a label's name, or another pattern.
     pub fn covers(&self, other: &str) -> bool {
         let other = label_key(other);

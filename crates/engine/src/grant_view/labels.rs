@@ -75,9 +75,7 @@ impl GrantView {
             return Ok(!rule.hides(&label.id));
         }
         let Visibility { shown, written, .. } = self.visibility();
-        let names = |pattern: &LabelPattern| {
-            label_key(pattern.subtree().unwrap_or(pattern.as_str())) == label_key(&label.name)
-        };
+        let names = |pattern: &LabelPattern| label_key(pattern.root()) == label_key(&label.name);
         let is_named = shown.iter().any(|entry| entry.id == label.id) || written.iter().any(names);
         let is_below =
             written.iter().any(|pattern| pattern.covers(&label.name)) || rule.shows(&label.id);

@@ -7,8 +7,9 @@ use clap::Args;
 use gmail_roles_cli::broker::Broker;
 use gmail_roles_core::command::{Offer, RunAs};
 use gmail_roles_core::grant::LimitArgs;
-use gmail_roles_core::wire::{Call, Frame, HANDLE_VARIABLE, SOCKET_VARIABLE, Secret};
+use gmail_roles_core::wire::{Call, HANDLE_VARIABLE, SOCKET_VARIABLE, Secret};
 use gmail_roles_core::{Environment, Failure, Name, Result, Role, Seconds};
+use gmail_roles_engine::Discard;
 use gmail_roles_google::Stop;
 use gmail_roles_google::net::proxy;
 use gmail_roles_sandbox::{Confinement, Destination, Network, Proxy};
@@ -119,9 +120,7 @@ pub(crate) async fn run(args: RunArgs, environment: &Environment) -> Result<u8> 
 async fn note_refusal(as_agent: &Broker, to: &Destination) {
     let (call, silence) =
         (Call::Blocked { host: to.to_string() }, Seconds::DEFAULT_TIMEOUT.duration());
-    if let Ok(mut connection) = as_agent.send(&call, silence, &Stop::default()).await {
-        while let Some(Frame::Beat) = connection.receive(silence).await {}
-    }
+    let _ = as_agent.call(&call, silence, &Discard, &Stop::default()).await;
 }
 
 fn executables(widest: Role, may_grant: bool) -> Result<Vec<PathBuf>> {

@@ -67,9 +67,14 @@ pub(crate) fn unescape(text: &str) -> String {
     texts.collect()
 }
 
-fn tokens(html: &str) -> impl Iterator<Item = Token> {
+pub(crate) fn tokens(html: &str) -> impl Iterator<Item = Token> {
+    tokens_as(html, true)
+}
+
+/// `switching` makes the content of `<style>` and its like text, as a browser mostly does.
+pub(crate) fn tokens_as(html: &str, switching: bool) -> impl Iterator<Item = Token> {
     let mut emitter = DefaultEmitter::default();
-    emitter.naively_switch_states(true);
+    emitter.naively_switch_states(switching);
     Tokenizer::new_with_emitter(html, emitter).flatten()
 }
 

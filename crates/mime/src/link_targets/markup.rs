@@ -1,6 +1,6 @@
 //! The links of HTML, SVG and XML: in attributes, in style sheets, and in the text as it is shown.
 
-use html5gum::{DefaultEmitter, StartTag, Token, Tokenizer};
+use html5gum::{StartTag, Token};
 
 use super::LinkTargets;
 use crate::{MAX_STYLE_STEPS, html};
@@ -40,18 +40,11 @@ fn is_named(tag: &[u8], name: &[u8]) -> bool {
     tag.rsplit(|byte| *byte == b':').next() == Some(name)
 }
 
-/// `switching` makes the content of `<style>` and its like text, as a browser mostly does.
-fn tokens(html: &str, switching: bool) -> impl Iterator<Item = Token> {
-    let mut emitter = DefaultEmitter::default();
-    emitter.naively_switch_states(switching);
-    Tokenizer::new_with_emitter(html, emitter).flatten()
-}
-
 /// Whether what is appended would not be read as markup of its own.
 pub(super) fn is_unfinished(html: &str) -> bool {
     let longer = format!("{html}<br>");
     [true, false].into_iter().any(|switching| {
-        let last = tokens(&longer, switching).last();
+        let last = html::tokens_as(&longer, switching).last();
         !matches!(last, Some(Token::StartTag(tag)) if tag.name.as_slice() == b"br" && tag.attributes.is_empty())
     })
 }
@@ -77,7 +70,7 @@ impl LinkTargets {
 
     fn add_tokens(&mut self, page: &str, switching: bool, in_comment: bool) {
         let mut sheet: Option<Sheet> = None;
-        for token in tokens(page, switching) {
+        for token in html::tokens_as(page, switching) {
             match (token, &mut sheet) {
                 (Token::Doctype(_) | Token::Error(_), _) => {}
                 (Token::String(text), Some(sheet)) => sheet.text += &String::from_utf8_lossy(&text),

@@ -30,7 +30,7 @@ impl Limit for RouteLabel {
     fn asked(asked: &Asked<'_>) -> Result<Self> {
         let written = WriteLabel::asked(asked)?;
         let by_name = |given: &LabelPattern| {
-            let label = asked.label(given.subtree().unwrap_or(given.as_str()))?;
+            let label = asked.label(given.root())?;
             if label.name.contains('*') {
                 return Err(Failure::usage(format!(
                     "The name of the label {given} has a '*', which means a subtree. Rename it."

@@ -55,9 +55,7 @@ impl Table<'_> {
             }
             labels.extend(found.into_iter().flatten());
         }
-        let is_missing = |it: &&LabelPattern| {
-            !new.labels.found.contains_key(it.subtree().unwrap_or(it.as_str()))
-        };
+        let is_missing = |it: &&LabelPattern| !new.labels.found.contains_key(it.root());
         if let Some(routed) = new.args.route_label.iter().find(is_missing) {
             return Err(self.lacks_label(new, routed.as_str()));
         }
