@@ -13,13 +13,10 @@ pub(crate) struct Clock(PathBuf);
 impl Clock {
     /// Restarts the broker under it.
     pub(crate) fn of(world: &World) -> Self {
-        let library =
-            Command::new("faketime").args(["-m", "-f", "+0", "printenv", "LD_PRELOAD"]).output();
-        let library = String::from_utf8(library.expect("install faketime").stdout).unwrap();
         let clock = Self(world.work.with_file_name("clock"));
         clock.set(0);
         *world.broker_variables.lock().unwrap() = vec![
-            ("LD_PRELOAD", library.trim().to_owned()),
+            ("LD_PRELOAD", library()),
             ("FAKETIME_TIMESTAMP_FILE", clock.0.to_str().unwrap().to_owned()),
             ("FAKETIME_NO_CACHE", "1".to_owned()),
             ("FAKETIME_DONT_FAKE_MONOTONIC", "1".to_owned()),
@@ -36,4 +33,13 @@ impl Clock {
         std::fs::write(&staged, format!("{ahead:+}\n")).unwrap();
         std::fs::rename(staged, &self.0).unwrap();
     }
+}
+
+/// `faketime` fails if its process id is that of a killed broker, whose semaphore is still there.
+fn library() -> String {
+    let ask =
+        || Command::new("faketime").args(["-m", "-f", "+0", "printenv", "LD_PRELOAD"]).output();
+    let mut answers = (0..100).map(|_| ask().expect("install faketime"));
+    let answer = answers.find(|answer| answer.status.success()).expect("faketime does not run");
+    String::from_utf8(answer.stdout).unwrap().trim().to_owned()
 }
