@@ -82,7 +82,7 @@ pub(crate) fn is_unspaced(c: char) -> bool {
 }
 
 /// The runs of letters and digits. In scripts without spaces, each character stands for a word.
-pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
     let runs = text.split(|c: char| !c.is_alphanumeric());
     let parts = runs.flat_map(|run| run.split_inclusive(is_unspaced)).flat_map(|part| {
         let (spaced, last) = part.split_at(part.find(is_unspaced).unwrap_or(part.len()));

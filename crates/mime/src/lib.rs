@@ -30,11 +30,12 @@ mod payload;
 mod plain;
 mod quotes;
 mod remote;
+mod secrets;
 mod twins;
 
 pub use address::{check_address, parse_addresses};
 pub use answer::{forward_subject, reply_subject};
-pub use clean::{clean_line, clean_snippet};
+pub use clean::{clean_line, clean_snippet, words};
 pub use content::{AttachmentInfo, Content, content, content_as};
 pub use dmarc::dmarc;
 pub use draft::{Attachment, Draft, message_ids};
@@ -49,3 +50,4 @@ pub use markdown::{Formatted, from_markdown};
 pub use part::{Header, Part, PartBody};
 pub use quotes::{Conversation, Unquoted};
 pub use remote::loads_from_the_web;
+pub use secrets::{MASK, Masked, mask_heading, mask_message};

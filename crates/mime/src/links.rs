@@ -77,7 +77,7 @@ fn next_link<'a>(rest: &mut &'a str) -> Option<Link<'a>> {
 }
 
 /// A link without the sentence that goes on behind it.
-fn bare(from: &str) -> &str {
+pub(crate) fn bare(from: &str) -> &str {
     let mut open = 0_usize;
     let ends = |c: char| match c {
         '(' | '[' => {

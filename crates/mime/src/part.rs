@@ -96,7 +96,7 @@ impl Part {
         self.type_parameter("charset")
     }
 
-    fn leaves(&mut self) -> Vec<&mut Part> {
+    pub(crate) fn leaves(&mut self) -> Vec<&mut Part> {
         if self.is_container() {
             return self.parts.iter_mut().flat_map(Self::leaves).collect();
         }
@@ -153,7 +153,7 @@ impl Part {
 }
 
 impl Header {
-    fn is(&self, name: &str) -> bool {
+    pub(crate) fn is(&self, name: &str) -> bool {
         self.name.eq_ignore_ascii_case(name)
     }
 }

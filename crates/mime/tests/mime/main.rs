@@ -15,6 +15,7 @@ mod properties;
 mod quotes;
 mod reading;
 mod revising;
+mod secrets;
 mod threads;
 
 use gmail_roles_core::Address;

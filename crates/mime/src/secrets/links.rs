@@ -1,0 +1,147 @@
+//! Which links sign in, reset or confirm. Such a link holds a token, and its own words or those
+//! around it say what for. An address is in English whatever the language of the mail.
+
+use std::ops::Range;
+
+use super::Passage;
+use super::cues::Kind;
+use super::shapes::changes_of_kind;
+use crate::links::bare;
+
+/// In characters: how far before a link the words that introduce it can stand.
+const REACH: usize = 250;
+/// Anywhere in the address, without its punctuation.
+const SIGNS_IN: [&str; 10] = [
+    "passw",
+    "login",
+    "signin",
+    "logon",
+    "magiclink",
+    "oobcode",
+    "authenticat",
+    "onetime",
+    "2fa=",
+    "otp=",
+];
+/// The start of one of its words.
+const CONFIRMS: [&str; 10] = [
+    "reset", "confirm", "verif", "activat", "validat", "recover", "unlock", "magic", "auth",
+    "invit",
+];
+const IS_ORDINARY: [&str; 14] = [
+    "unsub",
+    "optout",
+    "preferences",
+    "order",
+    "invoice",
+    "receipt",
+    "tracking",
+    "shipment",
+    "booking",
+    "reservation",
+    "author",
+    "calendar",
+    "event",
+    "ticket",
+];
+const NAMES_A_TOKEN: [&str; 6] = ["token", "code", "key", "otp", "secret", "nonce"];
+const MEETINGS: [&str; 8] = [
+    "zoom.us/j/",
+    "zoom.us/w/",
+    "meet.google.com/",
+    "teams.microsoft.com/l/meetup",
+    "teams.microsoft.com/meet/",
+    "webex.com/meet",
+    "/j.php?mtid=",
+    "meet.jit.si/",
+];
+
+/// Where the links of a text are, whatever their scheme.
+pub(super) fn spans(text: &str) -> Vec<Range<usize>> {
+    let mut found: Vec<Range<usize>> = Vec::new();
+    for (at, _) in text.match_indices("://") {
+        let free = found.last().map_or(0, |last| last.end);
+        if let Some(before) = text.get(free..at) {
+            let start = free + before.trim_end_matches(|c: char| c.is_ascii_alphabetic()).len();
+            found.push(start..(start + bare(&text[start..]).len()).max(at + 3));
+        }
+    }
+    found
+}
+
+pub(super) fn is_meeting(link: &str) -> bool {
+    let link = link.to_ascii_lowercase();
+    MEETINGS.iter().any(|place| link.contains(place))
+}
+
+impl Passage<'_> {
+    pub(super) fn is_secret_link(&self, span: &Range<usize>) -> bool {
+        let link = unescaped(&self.text[span.clone()]);
+        let place = link.split_once("://").map_or("", |(_, place)| place);
+        // A link that opens an app has no host.
+        let host = place.split(['/', '?', '#']).next().filter(|host| host.contains(['.', ':']));
+        let path = &place[host.map_or(0, str::len)..];
+        let lower_path = path.to_ascii_lowercase();
+        let has_word = |text: &str, stems: &[&str]| {
+            let mut words = text.split(|c: char| !c.is_ascii_alphabetic());
+            words.any(|word| stems.iter().any(|stem| word.starts_with(stem)))
+        };
+        let joined = lower_path.replace(['-', '_'], "");
+        let signs_in = SIGNS_IN.iter().any(|word| joined.contains(word));
+        let says_so = signs_in || has_word(&lower_path, &CONFIRMS);
+        let names_a_token = names_a_token(&lower_path);
+        let has_token = has_token(path) || names_a_token || says_so && has_short_token(path);
+        if !has_token || is_meeting(&link) || !signs_in && has_word(&lower_path, &IS_ORDINARY) {
+            return false;
+        }
+        let mut telling =
+            self.cues.before(span.start, REACH).filter(|(kind, _)| *kind != Kind::Code);
+        let label = telling.next();
+        // Every link of a mail can go through one counter, so only its label tells.
+        let is_labelled_ordinary = label.is_some_and(|(kind, gap)| {
+            kind == Kind::Ordinary && !gap.contains('\n') && gap.len() < 30
+        });
+        let is_introduced = label.is_some_and(|(kind, _)| kind != Kind::Ordinary);
+        says_so
+            || !is_labelled_ordinary
+                && (self.subject.is_sign_in
+                    || self.is_short()
+                        && !self.subject.is_ordinary
+                        && (is_introduced || lower_path.contains("token=")))
+    }
+}
+
+/// A link that wraps another has it escaped.
+fn unescaped(link: &str) -> String {
+    let signs =
+        [("%2F", "/"), ("%3F", "?"), ("%3D", "="), ("%26", "&"), ("%3A", ":"), ("%40", "@")];
+    signs.iter().fold(link.to_owned(), |link, (escape, sign)| {
+        link.replace(escape, sign).replace(&escape.to_ascii_lowercase(), sign)
+    })
+}
+
+fn names_a_token(path: &str) -> bool {
+    path.split(['?', '&', '#']).filter_map(|pair| pair.split_once('=')).any(|(name, value)| {
+        value.len() >= 6 && NAMES_A_TOKEN.iter().any(|word| name.ends_with(word))
+    })
+}
+
+fn pieces(path: &str) -> impl Iterator<Item = &str> {
+    path.split(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '-' | '_'))
+}
+
+/// Whether a piece of it is too jumbled to be words, a date or a plain number.
+fn has_token(path: &str) -> bool {
+    pieces(path).any(|piece| {
+        piece.len() >= 12 && piece.split(['-', '_']).map(changes_of_kind).sum::<usize>() >= 4
+    })
+}
+
+fn has_short_token(path: &str) -> bool {
+    let is_number = |piece: &str| piece.bytes().all(|byte| byte.is_ascii_digit());
+    pieces(path).any(|piece| {
+        let is_long = piece.len() >= 16 && !piece.contains(['-', '_']);
+        piece.len() >= 6
+            && (is_long || is_number(piece) || changes_of_kind(&piece.replace(['-', '_'], "")) >= 2)
+    })
+}

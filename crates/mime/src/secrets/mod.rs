@@ -1,0 +1,226 @@
+//! Finding one-time codes, passwords and sign-in links, and putting a mark in their place.
+//!
+//! Shapes come first, so that it works in any language: a code alone on its line, a token in a link
+//! that says `reset`. Words then add what a shape leaves in doubt, and spare an order's number.
+
+mod codes;
+mod cues;
+mod links;
+mod shapes;
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use gmail_roles_core::Blob;
+use gmail_roles_core::command::BodyForm;
+
+use self::cues::{Cues, Kind};
+use crate::{Header, Part, PartBody, clean_line, clean_snippet, content, content_as};
+
+pub const MASK: &str = "[masked]";
+/// Without its links. Sign-in mail says little, even with a footer.
+const MAX_SHORT_CHARS: usize = 1_500;
+/// A snippet this long may end in the middle of a code.
+const CUT_SNIPPET_CHARS: usize = 150;
+const SNIPPET_CHARS: usize = 200;
+
+/// What masking has done to a message.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Masked {
+    /// How many different secrets it found.
+    pub secrets: usize,
+    /// These two are as [`Content`](crate::Content) had them before.
+    pub hidden_chars: usize,
+    pub truncated: bool,
+}
+
+/// Masks a message whose body is at hand, and Gmail's snippet of it. The body becomes one plain text.
+/// `None` if all of it could be read and holds no secret; it is then unchanged.
+pub fn mask_message(message: &mut Part, snippet: &mut String) -> Option<Masked> {
+    let (subject, shown) = (message.subject(), content(message));
+    // A sender can give a code in one form of the body alone, or in text that only a snippet shows.
+    let forms = [BodyForm::Plain, BodyForm::Html].map(|form| content_as(message, Some(form)));
+    let (mut secrets, topic) = (Secrets::default(), Topic::of(&subject));
+    let mut texts = vec![&shown.body, &forms[0].body, &forms[1].body];
+    texts.sort();
+    texts.dedup();
+    for text in texts {
+        secrets.find(&Passage::of(text, topic, false));
+    }
+    let start = clean_snippet(snippet);
+    secrets.find(&Passage { chars: usize::MAX, ..Passage::of(&start, topic, false) });
+    secrets.find(&Passage { chars: shown.body.len(), ..Passage::of(&subject, topic, false) });
+    let truncated = shown.truncated;
+    let masked = Masked { secrets: secrets.0.len(), hidden_chars: shown.hidden_chars, truncated };
+    if masked.secrets == 0 && !truncated {
+        return None;
+    }
+    let body = secrets.mask(&shown.body);
+    *snippet = escaped(&clean_line(&body.chars().take(SNIPPET_CHARS).collect::<String>()));
+    secrets.mask_headers(message);
+    replace_body(message, body, &shown.attachments.iter().map(|it| &*it.part).collect());
+    Some(masked)
+}
+
+/// The same from the subject and the snippet alone, which masks what only the body could clear.
+/// Only the headers stay.
+pub fn mask_heading(message: &mut Part, snippet: &mut String) -> Option<Masked> {
+    *message = Part { headers: std::mem::take(&mut message.headers), ..Part::default() };
+    let (subject, start) = (message.subject(), clean_snippet(snippet));
+    let (mut secrets, topic) = (Secrets::default(), Topic::of(&subject));
+    let excerpt = Passage::of(&start, topic, true);
+    secrets.find(&excerpt);
+    secrets.find(&Passage::of(&subject, topic, true));
+    secrets.0.extend(excerpt.cut_code().map(shapes::value_of));
+    if secrets.0.is_empty() {
+        return None;
+    }
+    *snippet = escaped(&secrets.mask(&start));
+    secrets.mask_headers(message);
+    Some(Masked { secrets: secrets.0.len(), ..Masked::default() })
+}
+
+/// What a subject says of its mail.
+#[derive(Clone, Copy)]
+struct Topic {
+    is_sign_in: bool,
+    is_ordinary: bool,
+    names_a_code: bool,
+}
+
+impl Topic {
+    fn of(subject: &str) -> Self {
+        let cues = Cues::of(subject, &[]);
+        let (is_ordinary, names_a_code) = (cues.has(Kind::Ordinary), cues.has(Kind::Code));
+        // "Order confirmation" is none, but "Verification code for your order" is.
+        let is_sign_in =
+            cues.has(Kind::Password) || cues.has(Kind::SignIn) && (!is_ordinary || names_a_code);
+        Self { is_sign_in, is_ordinary: is_ordinary && !is_sign_in, names_a_code }
+    }
+}
+
+/// A subject, snippet or body, with all that is needed to judge a piece of it.
+struct Passage<'a> {
+    text: &'a str,
+    subject: Topic,
+    links: Vec<Range<usize>>,
+    cues: Cues<'a>,
+    /// The length of its mail, without the links.
+    chars: usize,
+    /// Whether the body that could explain it is not at hand.
+    is_excerpt: bool,
+    /// A meeting's passcode stays, as its link does.
+    is_of_a_meeting: bool,
+}
+
+impl<'a> Passage<'a> {
+    fn of(text: &'a str, subject: Topic, is_excerpt: bool) -> Self {
+        let links = links::spans(text);
+        let in_links: usize = links.iter().map(|span| text[span.clone()].chars().count()).sum();
+        let has_meeting = links.iter().any(|span| links::is_meeting(&text[span.clone()]));
+        Self {
+            text,
+            subject,
+            cues: Cues::of(text, &links),
+            links,
+            chars: text.chars().count() - in_links,
+            is_excerpt,
+            is_of_a_meeting: has_meeting && !subject.is_sign_in,
+        }
+    }
+
+    fn is_short(&self) -> bool {
+        self.chars <= MAX_SHORT_CHARS
+    }
+
+    /// The start of a code at the end of a snippet.
+    fn cut_code(&self) -> Option<&str> {
+        let is_of_a_code = |c: char| c.is_ascii_digit() || c.is_ascii_uppercase() || c == '-';
+        let (rest, end) = self.text.split_at(self.text.trim_end_matches(is_of_a_code).len());
+        let is_expected =
+            self.subject.is_sign_in || self.cues.has(Kind::Code) || self.cues.has(Kind::SignIn);
+        let is_cut = self.text.chars().count() >= CUT_SNIPPET_CHARS;
+        let stands_apart = !rest.ends_with(|c: char| c.is_ascii_alphabetic())
+            && !is_within(rest.len(), &self.links);
+        (is_cut && is_expected && stands_apart && end.len() >= 2).then_some(end)
+    }
+}
+
+/// Links and passwords as they are written, and codes by [`shapes::value_of`].
+#[derive(Default)]
+struct Secrets(HashSet<String>);
+
+impl Secrets {
+    fn find(&mut self, passage: &Passage<'_>) {
+        let text = |span: &Range<usize>| &passage.text[span.clone()];
+        let links = passage.links.iter().filter(|span| passage.is_secret_link(span));
+        self.0.extend(links.map(|span| text(span).to_owned()));
+        let mut codes = shapes::candidates(passage.text);
+        codes.retain(|code| !is_within(code.span.start, &passage.links) && passage.is_code(code));
+        self.0.extend(codes.iter().map(|code| shapes::value_of(text(&code.span))));
+        self.0.extend(passage.passwords().map(str::to_owned));
+    }
+
+    /// A secret is masked wherever it stands, also in a link.
+    fn mask(&self, text: &str) -> String {
+        let is_secret = |span: &Range<usize>| self.0.contains(&text[span.clone()]);
+        let runs: Vec<_> = shapes::runs(text).into_iter().filter(is_secret).collect();
+        let holds_one = |link: &Range<usize>| {
+            runs.get(runs.partition_point(|run| run.start < link.start))
+                .is_some_and(|run| run.start < link.end)
+        };
+        let mut spans = links::spans(text);
+        spans.retain(|link| is_secret(link) || holds_one(link));
+        let grouped = shapes::candidates(text).into_iter().map(|code| code.span);
+        let grouped = grouped.chain(codes::words(text));
+        spans.extend(
+            grouped.filter(|it| {
+                is_secret(it) || self.0.contains(&shapes::value_of(&text[it.clone()]))
+            }),
+        );
+        spans.extend(runs);
+        spans.sort_by_key(|span| (span.start, std::cmp::Reverse(span.end)));
+        let (mut masked, mut done) = (String::new(), 0);
+        for span in spans {
+            if let Some(kept) = text.get(done..span.start) {
+                masked.extend([kept, MASK]);
+            }
+            done = done.max(span.end);
+        }
+        masked + &text[done..]
+    }
+
+    fn mask_headers(&self, message: &mut Part) {
+        let is_shown = |it: &&mut Header| it.is("Subject") || it.is("List-Unsubscribe");
+        for header in message.headers.iter_mut().filter(is_shown) {
+            header.value = self.mask(&clean_line(&header.value));
+        }
+    }
+}
+
+/// `spans` are in order.
+fn is_within(at: usize, spans: &[Range<usize>]) -> bool {
+    spans.get(spans.partition_point(|span| span.end <= at)).is_some_and(|span| span.start <= at)
+}
+
+/// As Gmail writes a snippet.
+fn escaped(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;")
+}
+
+/// The first part that holds text gets all of it. The parts that are `files` stay.
+fn replace_body(message: &mut Part, body: String, files: &HashSet<&str>) {
+    let mut body = body.into_bytes();
+    let is_text = |part: &&mut Part| part.is_body_text() && !files.contains(&*part.part_id);
+    for part in message.leaves().into_iter().filter(is_text) {
+        let data = std::mem::take(&mut body);
+        part.body =
+            PartBody { size: data.len() as u64, data: Some(Blob(data)), attachment_id: None };
+        part.mime_type = "text/plain".to_owned();
+        part.headers.retain(|header| !header.is("Content-Type"));
+        part.headers.push(Header {
+            name: "Content-Type".into(),
+            value: "text/plain; charset=utf-8".into(),
+        });
+    }
+}
