@@ -142,6 +142,12 @@ impl Failure {
         Self::new(Reason::Partial, message)
     }
 
+    /// For a refusal that no approval could lift.
+    #[must_use]
+    pub fn beyond_request(self) -> Self {
+        self.with("request", ())
+    }
+
     /// Part of the work is done; `cause` stopped the rest, and its reason becomes a field.
     pub fn partial_because(summary: &str, cause: Self) -> Self {
         let mut details = cause.details;

@@ -127,6 +127,11 @@ impl LabelId {
         self.0.starts_with("CATEGORY_")
     }
 
+    /// Whether it is the id of one of Gmail's own labels.
+    pub fn is_system(&self) -> bool {
+        !self.as_str().starts_with("Label_")
+    }
+
     /// Gmail empties Trash and Spam after 30 days, so adding either counts as deleting.
     pub fn is_bin(&self) -> bool {
         matches!(self.as_str(), "TRASH" | "SPAM")

@@ -22,7 +22,7 @@ impl Label {
 
     /// Whether it is one of Gmail's own.
     pub fn is_system(&self) -> bool {
-        self.name == self.id.as_str() && !self.name.starts_with("Label_")
+        self.name == self.id.as_str() && self.id.is_system()
     }
 }
 

@@ -83,6 +83,9 @@ pub enum LimitKind {
     Right,
     Link,
     Host,
+    Age,
+    Secret,
+    Conversation,
     /// A limit with a name of its own.
     #[serde(untagged)]
     Named(Box<str>),

@@ -9,7 +9,9 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::command::{Command, ManageCommand, Offer, Options, Oversight, RunAs, TalkCommand};
+use crate::command::{
+    Command, ManageCommand, Offer, Options, Oversight, RunAs, TalkCommand, WatchCall,
+};
 use crate::result::Reply;
 use crate::{Blob, MessageId, Name, Result, Seconds, Word};
 
@@ -20,6 +22,7 @@ pub const MAX_CALL_BYTES: usize = 64 << 20;
 
 pub const HANDLE_VARIABLE: &str = "GMAIL_ROLES_GRANT";
 pub const SOCKET_VARIABLE: &str = "GMAIL_ROLES_SOCKET";
+pub const MESSAGE_VARIABLE: &str = "GMAIL_ROLES_MESSAGE";
 
 /// The first line from a client.
 #[derive(Debug, Serialize, Deserialize)]
@@ -70,6 +73,7 @@ pub enum Call {
     },
     Manage(ManageCommand),
     Oversee(Oversight),
+    Watch(WatchCall),
     /// Mints a grant that ends when this connection does. The grant comes as the first item.
     Lease {
         to: Option<Name>,
@@ -91,6 +95,7 @@ impl Call {
             Self::Whoami { .. } => Word::Whoami.name(),
             Self::Refused { word, .. } => word.name(),
             Self::Blocked { .. } => "connect",
+            Self::Watch(_) => "watch",
             Self::Manage(command) => command.name(),
             Self::Oversee(command) => command.name(),
             Self::Lease { .. } | Self::LeaseAs(_) | Self::Renew { .. } => "run",
@@ -109,7 +114,7 @@ impl Call {
             },
             Self::Manage(command) => how_to_tell_of_managing(command),
             Self::Oversee(command) => how_to_tell_of_oversight(command),
-            Self::Whoami { .. } | Self::Refused { .. } | Self::Blocked { .. } => None,
+            Self::Whoami { .. } | Self::Refused { .. } | Self::Blocked { .. } | Self::Watch(_) => None,
             // A leased grant ends with its connection.
             Self::Lease { .. } | Self::LeaseAs(_) | Self::Renew { .. } => None,
         }

@@ -64,7 +64,7 @@ impl HeldGrant {
             }
         }
         match thread.zip(label) {
-            Some((thread, label)) if self.grant.policy.visibility().hides_threads() => {
+            Some((thread, label)) if self.grant.policy.visibility().hides_mail() => {
                 self.store.count_unconfirmed_mail(thread, &label, change)
             }
             _ => Ok(()),

@@ -128,6 +128,7 @@ async fn learn(
             };
             facts.answered = Some(message.as_ref().map(addresses_on));
         }
+        Fact::Readers => facts.readers = Some(view.readers().await?),
         Fact::SeesLabel => {
             let (journal, mut sees) = (Journal::open(state)?, true);
             for label in reshaped {
@@ -205,7 +206,7 @@ async fn addressed_in(
     Ok(messages.pop())
 }
 
-fn addresses_on(message: &Message) -> Vec<Address> {
+pub(crate) fn addresses_on(message: &Message) -> Vec<Address> {
     ["From", "Reply-To", "To", "Cc"]
         .iter()
         .flat_map(|name| message.payload.addresses(name))

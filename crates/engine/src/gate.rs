@@ -16,7 +16,7 @@ use gmail_roles_storage::journal::Actor;
 
 use crate::grant_view::GrantView;
 use crate::session::Access;
-use crate::{Handlers, Principal, Session};
+use crate::{Handlers, HeldGrant, Principal, Session};
 
 /// What all sessions of a process share.
 pub struct Gate {
@@ -62,8 +62,13 @@ impl Gate {
             (Principal::Role(_), Purpose::LookUp | Purpose::Undo) => {
                 return Err(Failure::internal("A role executable runs mail commands only."));
             }
+            (Principal::Watcher(held), Purpose::LookUp) => (needed, held.grant.policy.role()),
+            (Principal::Watcher(_), Purpose::Command(_) | Purpose::Undo) => {
+                return Err(Failure::internal("A watch only looks."));
+            }
             (Principal::Grant(held, _), _) => {
                 held.grant.check_account(Some(account))?;
+                held.grant.check_conversation()?;
                 if let Purpose::Command(word) = purpose {
                     held.grant.check_command(word)?;
                 }
@@ -81,18 +86,16 @@ impl Gate {
         let cache = (!options.no_cache).then(|| self.state.mail_cache(account));
         let mailbox = Rc::new(Mailbox::new(&connection, cache));
         let own = Actor { account: account.clone(), role: connection.role(), grant: None };
+        let under = |held: Box<HeldGrant>, record| {
+            let (actor, watched) = (held.actor(), held.clone());
+            connection.watch_reads(Some(Rc::new(move || watched.updated(purpose).map(drop))));
+            (actor, Access::Grant(Box::new(GrantView::new(mailbox.clone(), *held))), record)
+        };
         let (actor, access, record) = match principal {
             Principal::Owner => (own, Access::Owner, None),
             Principal::Role(_) => (own, Access::Role, None),
-            Principal::Grant(held, record) => {
-                let (actor, watched) = (held.actor(), held.clone());
-                connection.watch_reads(Some(Rc::new(move || watched.updated(purpose).map(drop))));
-                (
-                    actor,
-                    Access::Grant(Box::new(GrantView::new(mailbox.clone(), *held))),
-                    Some(record),
-                )
-            }
+            Principal::Grant(held, record) => under(held, Some(record)),
+            Principal::Watcher(held) => under(held, None),
         };
         Ok(Session {
             gate: self,

@@ -3,11 +3,12 @@
 
 use gmail_roles_core::command::Filters;
 use gmail_roles_core::grant::can_be_searched;
-use gmail_roles_core::{LabelId, Result, Route};
-use gmail_roles_mailbox::{Depth, Message, PAGE_SIZE, View, search};
+use gmail_roles_core::{LabelId, Result};
+use gmail_roles_mailbox::{Message, PAGE_SIZE, View, search};
 use gmail_roles_storage::journal::Journal;
 
 use crate::grant_view::GrantView;
+use crate::origin::{of_machine, with_every_header};
 
 /// The first match mostly settles it, and judging one can cost quota.
 const FIRST_PAGE: usize = 5;
@@ -15,7 +16,6 @@ const MAX_PAGES: usize = 20;
 const MAX_READ: usize = 50;
 /// Gmail puts the first on all mail that arrives.
 const OF_ARRIVAL: [&str; 3] = ["Delivered-To", "Authentication-Results", "Received-SPF"];
-const OF_A_MACHINE: [&str; 3] = ["X-Autoreply", "X-Autorespond", "Precedence"];
 
 pub(crate) async fn is_known(email: &str, view: &GrantView, journal: &Journal) -> Result<bool> {
     if !can_be_searched(email) {
@@ -23,8 +23,7 @@ pub(crate) async fn is_known(email: &str, view: &GrantView, journal: &Journal) -
     }
     let query = format!("{{to:{email} cc:{email}}}");
     let sent = search(view, Some(&query), &Filters::default()).await?.and_label(&LabelId::sent());
-    // These are the depths that have every header.
-    let depth = if view.route() == Route::Mcp { Depth::Raw } else { Depth::Full };
+    let depth = with_every_header(view);
     let (account, mut token, mut read) = (&view.held.grant.account, None, 0);
     for number in 0..MAX_PAGES {
         let size = if number == 0 { FIRST_PAGE } else { PAGE_SIZE };
@@ -56,8 +55,7 @@ fn is_owners_to(email: &str, message: &Message) -> bool {
     let has_arrived = OF_ARRIVAL.iter().any(|name| header(name).is_some())
         || message.has(&LabelId::inbox())
         || message.has(&LabelId::spam());
-    let is_automatic = OF_A_MACHINE.iter().any(|name| header(name).is_some())
-        || header(&"Auto-Submitted").is_some_and(|it| !it.trim().eq_ignore_ascii_case("no"));
+    let is_automatic = of_machine(message) || header(&"Precedence").is_some();
     let mut recipients = ["To", "Cc"].into_iter().flat_map(|name| message.payload.addresses(name));
     // A summary lacks the headers that would tell.
     !message.is_summary

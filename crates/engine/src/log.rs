@@ -45,7 +45,9 @@ pub(crate) fn chosen(
     let holder = match principal {
         Principal::Owner => None,
         Principal::Grant(held, _) => Some(&held.grant),
-        Principal::Role(_) => return Err(Failure::internal("A role executable reads no journal.")),
+        Principal::Role(_) | Principal::Watcher(_) => {
+            return Err(Failure::internal("Only the owner and holders read the journal."));
+        }
     };
     let lineage_of = |grant: &String| {
         let known = lineage.map_or_else(|| journal.lineage(grant), |lineage| Ok(Some(lineage)))?;

@@ -68,9 +68,9 @@ impl<'a> Operation<'a> {
     /// Puts it under an idempotency key. Returns the first result, if the key has one.
     pub(crate) async fn claim(&mut self, given: KeyUse) -> Result<Option<Committed>> {
         let (Self { session, journal, .. }, actor) = (&*self, &self.session.actor);
-        let grant = given.asker.as_ref().or(actor.grant.as_ref().map(|grant| &grant.id));
-        let claim =
-            journal.claim(&actor.account, grant.map(String::as_str), &given.key, &given.inputs);
+        let scope =
+            given.asker.clone().or_else(|| session.held().map(|held| held.grant.key_scope()));
+        let claim = journal.claim(&actor.account, scope.as_deref(), &given.key, &given.inputs);
         let mut first = match session.stop().unless_requested(claim).await? {
             Claim::Replay(first) => *first,
             Claim::Fresh(key) => {

@@ -221,7 +221,9 @@ impl<'a> Output<'a> {
         });
         let grant = self.session.held().map(|held| &held.grant);
         // What a command costs would tell how much is hidden.
-        let tells_cost = grant.is_none_or(|grant| !grant.policy.visibility().hides_threads());
+        let tells_cost = grant
+            .map(|grant| grant.policy.visibility())
+            .is_none_or(|it| !it.hides_mail() && !it.masks);
         let (connection, is_mcp) = (&self.session.connection, self.session.route() == Route::Mcp);
         let quota_units = tells_cost.then(|| connection.quota_units());
         let daily_requests = (tells_cost && is_mcp).then(|| connection.daily_requests());
@@ -290,7 +292,7 @@ fn in_terms_of(grant: &Grant, word: Word, failure: Failure) -> Failure {
     // Without Gmail's reply we never learnt that the message or draft is this grant's own.
     let visibility = grant.policy.visibility();
     let may_be_hidden =
-        if word == Word::Draft { visibility.hides_anything() } else { visibility.hides_threads() };
+        if word == Word::Draft { visibility.hides_anything() } else { visibility.hides_mail() };
     if failure.exit == Exit::OutcomeUnknown && may_be_hidden {
         return failure.and("Under this grant it may be hidden from you even if it exists, so ask whoever gave you this task to look.");
     }

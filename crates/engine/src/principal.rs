@@ -19,6 +19,8 @@ pub enum Principal<'a> {
     Role(Role),
     /// The holder of a grant, in a call that the journal already knows of.
     Grant(Box<HeldGrant>, &'a CallRecord<'a>),
+    /// `watch`, which looks for mail in a grant's view. It is given no mail, so it needs no entry.
+    Watcher(Box<HeldGrant>),
 }
 
 /// A grant, with the place where its accounts are kept.

@@ -3,10 +3,10 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use gmail_roles_core::command::{MailCommand, Options, is_unset};
+use gmail_roles_core::command::{ListCommand, MailCommand, Options, is_unset};
 use gmail_roles_core::plan::Plan;
 use gmail_roles_core::result::{Committed, DryRun, MailDone, MailResult, Outcome};
-use gmail_roles_core::{Failure, Result, Route};
+use gmail_roles_core::{Failure, LimitKind, Result, Route};
 use gmail_roles_google::{Connection, Stop};
 use gmail_roles_mailbox::{Mailbox, View};
 use gmail_roles_storage::digest;
@@ -41,7 +41,7 @@ pub struct Session<'a> {
 pub struct KeyUse {
     pub(crate) key: String,
     pub(crate) inputs: String,
-    /// For a request: the id of the asker's grant, whose key it is whoever approves.
+    /// For a request: the key scope of the asker's grant, whose key it is whoever approves.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) asker: Option<String>,
 }
@@ -84,6 +84,7 @@ impl<'a> Session<'a> {
         let output = Output::new(self, sink);
         let outcome = match command {
             MailCommand::List(command) => {
+                self.check_unmasking(command)?;
                 let read = self.gate.handlers.read.read(command, self.view(), &output);
                 self.stop().unless_requested(read).await.map(|it| it.map(MailDone::Read))
             }
@@ -138,6 +139,18 @@ impl<'a> Session<'a> {
         self.route().check(command.word())?;
         let plan = self.gate.handlers.plan(command, self.view()).await?;
         crate::route::check(self.route(), &plan).map(|()| plan)
+    }
+
+    /// Returns whether it is a `read --unmask`, which only a principal that masks nothing may run.
+    pub(crate) fn check_unmasking(&self, command: &ListCommand) -> Result<bool> {
+        let unmasks = matches!(command, ListCommand::Read(args) if args.unmask);
+        match self.grant_view().filter(|view| unmasks && view.visibility().masks) {
+            Some(view) => Err(view
+                .held
+                .grant
+                .refusal(LimitKind::Secret, "masks secrets, and cannot lift that itself.")),
+            None => Ok(unmasks),
+        }
     }
 
     pub fn route(&self) -> Route {

@@ -34,6 +34,13 @@ impl Event {
         }
         labels
     }
+
+    /// Leaves only Gmail's own labels in it.
+    pub fn drop_user_labels(&mut self) {
+        for labels in [&mut self.added, &mut self.removed].into_iter().chain(&mut self.stated) {
+            labels.retain(LabelId::is_system);
+        }
+    }
 }
 
 /// One page of history, oldest first.

@@ -11,6 +11,7 @@ mod history;
 pub mod mcp;
 mod model;
 pub mod net;
+pub mod query;
 mod reads;
 pub mod rest;
 mod retry;

@@ -2,7 +2,7 @@
 //! Gmail leaves out empty arrays and much else, so nearly every field is optional.
 
 use gmail_roles_core::{Address, Blob, DraftId, LabelId, MessageId, ThreadId};
-use gmail_roles_mime::Part;
+use gmail_roles_mime::{Masked, Part};
 use serde::{Deserialize, Deserializer, Serialize, de};
 
 /// Gmail writes 64-bit numbers as strings.
@@ -43,6 +43,9 @@ pub struct Message {
     /// files, all of a draft's files, and `raw`.
     #[serde(skip)]
     pub is_summary: bool,
+    /// Set by a view that has masked it, or could not read all of it. `raw` is never masked.
+    #[serde(skip)]
+    pub masked: Option<Masked>,
 }
 
 impl Message {

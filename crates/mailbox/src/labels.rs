@@ -69,7 +69,7 @@ impl LabelNames {
         let known = self.0.0.iter().filter(|label| ids.contains(&label.id));
         let mut unlisted: Vec<_> = ids
             .iter()
-            .filter(|id| self.0.by_id(id).is_none() && !id.as_str().starts_with("Label_"))
+            .filter(|id| self.0.by_id(id).is_none() && id.is_system())
             .map(LabelId::to_string)
             .collect();
         unlisted.sort();

@@ -8,6 +8,7 @@ mod history;
 mod kept_lists;
 mod label_list;
 mod labels;
+mod lookout;
 mod mailbox;
 mod probe;
 mod query;
@@ -23,11 +24,13 @@ pub use history::{History, history_since, history_within};
 pub use kept_lists::KeptList;
 pub use label_list::LabelList;
 pub use labels::{LabelNames, Labels, resolve_label, resolve_labels};
+pub use lookout::Lookout;
 pub use mailbox::Mailbox;
 pub use probe::probe;
 pub use query::{bulk_search, check_values, search, with_terms};
 pub use row::{Room, attachment_row, row, row_within};
-pub use sweep::{Sweep, between};
+pub use sweep::{Sweep, between, likely_time};
 pub use view::{
-    View, Wanted, all_ids, fill_page, no_such_draft, no_such_message, side_by_side, with_bodies,
+    View, Wanted, all_ids, check_unmasked, fill_page, no_such_draft, no_such_message, side_by_side,
+    with_bodies,
 };

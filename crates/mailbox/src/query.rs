@@ -3,7 +3,7 @@
 use gmail_roles_core::command::Filters;
 use gmail_roles_core::text::printable;
 use gmail_roles_core::{Failure, LabelId, Result, Route};
-use gmail_roles_google::mcp::Query;
+use gmail_roles_google::query::Query;
 
 use crate::{Search, View, resolve_labels};
 

@@ -81,6 +81,7 @@ pub fn row_within(message: &Message, labels: &LabelNames, room: Room) -> Row {
         snippet: snippet.text("snippet", clean_snippet(&message.snippet), &mut cut),
         labels: labels.of(&message.label_ids),
         cut,
+        masked: message.masked.map(|masked| masked.secrets).filter(|secrets| *secrets > 0),
     }
 }
 

@@ -231,6 +231,6 @@ impl Period {
 }
 
 /// Gmail's ids start with the milliseconds at which mail came, though it does not promise that.
-fn likely_time(id: &MessageId) -> Option<i64> {
+pub fn likely_time(id: &MessageId) -> Option<i64> {
     i64::try_from((u64::from_str_radix(id.as_str(), 16).ok()? >> 20) / 1_000).ok()
 }

@@ -5,7 +5,9 @@ use std::collections::HashSet;
 use async_trait::async_trait;
 use futures_util::{Stream, StreamExt, stream};
 use gmail_roles_core::result::LabelRow;
-use gmail_roles_core::{Blob, DraftId, Failure, Label, MessageId, Result, Route, ThreadId};
+use gmail_roles_core::{
+    Blob, DraftId, Failure, Label, LimitKind, MessageId, Result, Route, ThreadId,
+};
 use gmail_roles_google::Profile;
 
 use crate::{
@@ -104,6 +106,21 @@ pub fn no_such_message(id: &MessageId) -> Failure {
 /// For a draft that is absent, and for one that is hidden.
 pub fn no_such_draft(id: &DraftId) -> Failure {
     Failure::not_found(format!("There is no draft {id}. Take a draft_id from `drafts`."))
+}
+
+/// For a message that a view has masked. `what` would hand it on whole.
+pub fn check_unmasked(message: &Message, what: &str) -> Result<()> {
+    let Some(masked) = message.masked else { return Ok(()) };
+    let why = match masked.secrets {
+        0 => "is too large to be searched for secrets",
+        _ => "holds a code, password or sign-in link that this grant masks",
+    };
+    let id = &message.id;
+    let sentence = format!(
+        "Message {id} {why}, so it cannot be {what}. The owner can do that in Gmail, or approve a \
+         request for `read {id} --unmask`."
+    );
+    Err(Failure::grant(LimitKind::Secret, sentence).beyond_request())
 }
 
 /// Runs the calls side by side and yields their results in order.

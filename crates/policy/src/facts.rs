@@ -20,6 +20,8 @@ pub struct Facts {
     pub default_sender: Option<String>,
     /// See [`Fact::Answered`].
     pub answered: Option<Option<Vec<Address>>>,
+    /// See [`Fact::Readers`].
+    pub readers: Option<Vec<Address>>,
     /// See [`Fact::SeesLabel`].
     pub sees_label: Option<bool>,
     /// See [`Fact::SeesThreads`].
@@ -39,6 +41,7 @@ impl Facts {
             mailbox_labels: None,
             default_sender: None,
             answered: None,
+            readers: None,
             sees_label: None,
             sees_threads: None,
             own: HashMap::new(),
@@ -56,6 +59,8 @@ pub enum Fact {
     DefaultSender,
     /// The From, Reply-To, To and Cc of the message that the plan's mail answers, if it is a reply.
     Answered,
+    /// The addresses that are on every message of the grant's conversation.
+    Readers,
     /// Whether the grant sees the label that the plan renames or deletes, other than on mail that
     /// grants put it on.
     SeesLabel,

@@ -97,6 +97,15 @@ impl Grant {
         self.run.as_ref().and(self.parent.as_ref()).unwrap_or(&self.id)
     }
 
+    /// What its idempotency keys go by. Runs of different conversations share none, or a key would
+    /// be a note from one to the next.
+    pub fn key_scope(&self) -> String {
+        match self.policy.conversation() {
+            Some(message) => format!("{} {message}", self.identity()),
+            None => self.identity().to_owned(),
+        }
+    }
+
     /// The lineage of [`Self::identity`].
     pub fn identity_lineage(&self) -> &str {
         match self.run {
@@ -172,8 +181,19 @@ impl Grant {
         self.check_usable()
     }
 
+    /// Refuses under `--per-conversation`, unless it is bound to one.
+    pub fn check_conversation(&self) -> Result<()> {
+        if !self.policy.per_conversation.0 || self.policy.conversation().is_some() {
+            return Ok(());
+        }
+        let sentence = "acts only in one conversation at a time. Whoever gave it must start you with \
+                        `gmail-roles watch`, or with `gmail-roles run --as` and --conversation.";
+        Err(self.refusal(LimitKind::Conversation, sentence).beyond_request())
+    }
+
     /// Refuses a mail command that it does not have.
     pub fn check_command(&self, word: Word) -> Result<()> {
+        self.check_conversation()?;
         if self.policy.commands().contains(&word) {
             return Ok(());
         }

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use gmail_roles_core::grant::LimitArgs;
 use gmail_roles_core::plan::Plan;
-use gmail_roles_core::{Failure, Role, Word};
+use gmail_roles_core::{Failure, MessageId, Role, Word};
 use serde::{Deserialize, Serialize};
 
 use crate::needs::{Tells, needs};
@@ -154,6 +154,11 @@ impl Policy {
 
     fn is_told(&self, what: Tells) -> bool {
         self.commands().iter().copied().filter_map(needs).any(|needs| needs.tells.contains(&what))
+    }
+
+    /// The message whose conversation it is bound to.
+    pub fn conversation(&self) -> Option<&MessageId> {
+        self.conversation.0.as_ref()
     }
 
     /// Whether only the owner decides on its requests.

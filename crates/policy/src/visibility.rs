@@ -3,7 +3,7 @@
 use std::fmt;
 
 use gmail_roles_core::grant::{AddressPattern, LabelPattern};
-use gmail_roles_core::{Label, LabelId, is_sublabel, label_key};
+use gmail_roles_core::{Label, LabelId, MessageId, Period, is_sublabel, label_key};
 use serde::{Deserialize, Serialize};
 
 use crate::limit::list_lies_within;
@@ -17,6 +17,12 @@ pub struct Visibility {
     pub hidden: Vec<Label>,
     /// It sees no thread that one of these is on.
     pub hidden_addresses: Vec<AddressPattern>,
+    /// It sees no older message, its own neither.
+    pub max_age: Option<Period>,
+    /// It sees only this message, and those before it that its sender was on.
+    pub conversation: Option<MessageId>,
+    /// Whether secrets are masked in what it sees.
+    pub masks: bool,
     /// The labels that it was told to write, which it may know even if it sees no mail of theirs.
     pub written: Vec<LabelPattern>,
     /// Whether the drafts of others are absent.
@@ -61,6 +67,9 @@ impl Visibility {
             shown: Vec::new(),
             hidden: Vec::new(),
             hidden_addresses: Vec::new(),
+            max_age: None,
+            conversation: None,
+            masks: false,
             written: Vec::new(),
             only_own_drafts: false,
             only_default_sender: false,
@@ -68,19 +77,24 @@ impl Visibility {
         }
     }
 
-    /// Whether labels or addresses decide what it sees.
-    pub fn hides_threads(&self) -> bool {
-        !self.shown.is_empty() || self.keeps_secrets()
+    /// Whether mail other than drafts can be absent to it.
+    pub fn hides_mail(&self) -> bool {
+        !self.shown.is_empty() || self.hides_by_marks() || self.hides_parts_of_threads()
+    }
+
+    /// Whether it can see some messages of a thread and not others, its own aside.
+    pub fn hides_parts_of_threads(&self) -> bool {
+        self.max_age.is_some() || self.conversation.is_some()
     }
 
     /// Whether one message can hide its thread, by a label or an address.
-    pub fn keeps_secrets(&self) -> bool {
+    pub fn hides_by_marks(&self) -> bool {
         !self.hidden.is_empty() || !self.hidden_addresses.is_empty()
     }
 
     /// Whether any message can be absent to it.
     pub fn hides_anything(&self) -> bool {
-        self.hides_threads() || self.only_own_drafts
+        self.hides_mail() || self.only_own_drafts
     }
 
     /// Whether it shows no mail that `other` does not.
@@ -89,6 +103,9 @@ impl Visibility {
             shown,
             hidden,
             hidden_addresses,
+            max_age,
+            conversation,
+            masks,
             only_own_drafts,
             written: _,
             only_default_sender: _,
@@ -97,6 +114,9 @@ impl Visibility {
         list_lies_within(shown, &other.shown, ShownLabel::covers)
             && hides_all_of(hidden, &other.hidden)
             && hides_addresses_of(hidden_addresses, &other.hidden_addresses)
+            && is_no_longer(*max_age, other.max_age)
+            && (other.conversation.is_none() || *conversation == other.conversation)
+            && *masks >= other.masks
             && *only_own_drafts >= other.only_own_drafts
     }
 
@@ -182,6 +202,11 @@ pub(crate) fn hides_all_of(own: &[Label], others: &[Label]) -> bool {
 
 pub(crate) fn hides_addresses_of(own: &[AddressPattern], others: &[AddressPattern]) -> bool {
     others.iter().all(|other| own.iter().any(|hidden| hidden.covers(other.as_str())))
+}
+
+/// `None` is no limit.
+pub(crate) fn is_no_longer(own: Option<Period>, other: Option<Period>) -> bool {
+    other.is_none_or(|other| own.is_some_and(|own| own <= other))
 }
 
 pub(crate) fn name_now<'a>(id: &LabelId, mailbox_labels: &'a [Label]) -> Option<&'a str> {

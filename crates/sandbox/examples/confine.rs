@@ -37,6 +37,7 @@ async fn confine(args: Args) -> Result<u8> {
         executables: vec![own_file],
         allow_read: args.allow_read,
         allow_write: args.allow_write,
+        writes_working_folder: true,
         network: if args.no_network { Network::None } else { Network::Shared },
         sandbox: !args.no_sandbox,
         #[expect(clippy::disallowed_methods, reason = "this is the program's start")]

@@ -27,6 +27,7 @@ pub struct Confinement {
     pub executables: Vec<PathBuf>,
     pub allow_read: Vec<PathBuf>,
     pub allow_write: Vec<PathBuf>,
+    pub writes_working_folder: bool,
     pub network: Network,
     /// `false` leaves only the environment, `PATH` and the passing on of signals.
     pub sandbox: bool,

@@ -88,6 +88,7 @@ pub(crate) fn survey(confinement: &Confinement, program: Option<&Path>) -> Resul
         needed,
         readable: allowed(&confinement.allow_read)?,
         writable: [vec![Route::to(&working_folder)?], allowed(&confinement.allow_write)?].concat(),
+        freezes_working_folder: !confinement.writes_working_folder,
         home: environment.home().and_then(Route::to_existing),
         state: state.into_iter().map(secret).collect(),
         system_secrets: roots_secrets.map(secret).collect(),

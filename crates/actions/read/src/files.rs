@@ -11,7 +11,8 @@ use gmail_roles_core::wire::FileName;
 use gmail_roles_core::{Blob, Failure, LabelId, MessageId, Result};
 use gmail_roles_engine::Output;
 use gmail_roles_mailbox::{
-    Depth, Message, MessageRef, PAGE_SIZE, Search, View, all_ids, bulk_search, search,
+    Depth, Message, MessageRef, PAGE_SIZE, Search, View, all_ids, bulk_search, check_unmasked,
+    search,
 };
 use gmail_roles_mime::{Part, content, file_names, part_bytes};
 
@@ -49,7 +50,8 @@ pub(crate) async fn export(
                 "hand over a message that has files",
                 "`read` gives its text; the owner can download it in Gmail.",
             )),
-            message => Ok(message.map(|message| Some(message.raw))),
+            Some(message) => check_unmasked(&message, "exported").map(|()| Some(Some(message.raw))),
+            None => Ok(None),
         }
     });
     let mut downloads = stream::iter(downloads).buffered(DOWNLOADS_AT_ONCE).enumerate();

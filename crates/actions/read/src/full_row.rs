@@ -61,7 +61,12 @@ pub(crate) fn full_row(
     let in_words = (calendar.as_ref().filter(|_| content.body.is_empty()))
         .and_then(|(it, zone)| calendar_text(&it.bytes, &it.charset, zone));
     let Content { body, hidden_chars, truncated, attachments } = content;
-    let text = in_words.unwrap_or(Text { body, hidden_chars, truncated });
+    let before_masking = message.masked.unwrap_or_default();
+    let text = in_words.unwrap_or(Text {
+        body,
+        hidden_chars: hidden_chars + before_masking.hidden_chars,
+        truncated: truncated || before_masking.truncated,
+    });
     let Unquoted { body, quoted_chars } = match earlier {
         Some(earlier) if message.is_draft() => earlier.add_draft(headers, &text.body),
         Some(earlier) => earlier.add(headers, &text.body),

@@ -95,5 +95,10 @@ async fn attached_mail(view: &dyn View, id: &MessageId, part: &str) -> Result<Op
             printable(part)
         ))
     })?;
-    Ok(Some(Message { payload: Part::parse(&attached), snippet: String::new(), ..message }))
+    Ok(Some(Message {
+        payload: Part::parse(&attached),
+        snippet: String::new(),
+        masked: None,
+        ..message
+    }))
 }

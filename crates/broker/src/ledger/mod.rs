@@ -1,4 +1,4 @@
-//! The broker's memory: grants, budgets, requests and messages between agents. It holds digests of
+//! The broker's memory: grants, budgets, requests, watches and messages between agents. It holds digests of
 //! handles, never a handle.
 
 mod authored;
@@ -13,6 +13,7 @@ mod requests;
 mod rights;
 mod shared;
 mod standing;
+mod watches;
 
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -31,6 +32,7 @@ pub(crate) use self::items::Item;
 pub(crate) use self::requests::{Request, RequestState};
 pub(crate) use self::shared::SharedLedger;
 pub(crate) use self::standing::Order;
+pub(crate) use self::watches::{Doing, LastTurn, Next};
 
 static FORMAT: Format = Format {
     name: "ledger",
@@ -38,6 +40,7 @@ static FORMAT: Format = Format {
         include_str!("schema-1.sql"),
         include_str!("schema-2.sql"),
         include_str!("schema-3.sql"),
+        include_str!("schema-4.sql"),
     ],
     remedy: "Move it away to start without grants; a backup would bring back revoked grants and \
              spent budgets.",

@@ -54,7 +54,7 @@ impl Ledger {
     }
 
     /// The live grant that this right of the holder's reaches. It has each toward its descendants,
-    /// but needs to say from which of them it takes tasks.
+    /// but needs to say from which of them it takes tasks. In a conversation it has no others.
     pub(crate) fn reached(
         &self,
         holder: &Grant,
@@ -67,6 +67,7 @@ impl Ledger {
             Some(below) if right != Right::AcceptTasks && self.task_of(&below.id)?.is_none() => {
                 Some(below.id)
             }
+            _ if right != Right::AcceptTasks && holder.policy.conversation().is_some() => None,
             _ => {
                 let mut held = self.rights(&holder.id)?.into_iter();
                 held.find(|held| held.right == right && held.toward == *toward)

@@ -82,6 +82,15 @@ impl Caller {
         found.ok_or_else(|| no_such_grant(given))
     }
 
+    /// One that it may start runs of.
+    pub(super) fn runs_as(&self, ledger: &Ledger, given: &str) -> Result<Grant> {
+        let grant = self.live_descendant(ledger, given)?;
+        match ledger.task_of(&grant.id)? {
+            Some(_) => Err(Failure::usage("That is a task, which only its receiver works on.")),
+            None => Ok(grant),
+        }
+    }
+
     /// One that is live.
     pub(super) fn live_descendant(&self, ledger: &Ledger, given: &str) -> Result<Grant> {
         let grant = ledger.grant(&self.descendant(ledger, given)?.id)?;

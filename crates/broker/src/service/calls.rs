@@ -19,7 +19,7 @@ use super::caller::Agent;
 use super::context::{Context, Notes};
 use super::{
     Caller, Service, agents, asking, granting, leases, listing, pausing, revoking, rotating,
-    standing, status,
+    standing, status, watching,
 };
 
 /// The longest name, with a port.
@@ -93,7 +93,13 @@ impl Service {
             record: record.as_ref(),
             notes,
         };
-        let outcome = context.route(caller, call).await;
+        let outcome = async {
+            let may_act = watching::before_call(self, caller, &call)?;
+            let outcome = context.route(caller, call).await;
+            watching::after_call(self, caller, may_act, failure_of(&outcome));
+            outcome
+        };
+        let outcome = outcome.await;
         let Notes { id, peer, follow_up } = notes.take();
         let recorded = match (record, actor) {
             (Some(record), _) => {
@@ -117,8 +123,8 @@ impl Service {
         }
     }
 
-    /// Under whose name the journal gets a call. A renewal is part of its `run`, and of the owner's
-    /// calls it gets only the decisions on requests.
+    /// Under whose name the journal gets a call. A renewal is part of its `run`, a watch enters what
+    /// comes of each message, and of the owner's calls it gets only the decisions on requests.
     fn actor(&self, caller: &Caller, call: &Call) -> Result<Option<Actor>> {
         use ManageCommand as M;
         let (holder, task) = match (caller, call) {
@@ -128,7 +134,7 @@ impl Service {
                 })?;
                 return Ok(grant.map(|grant| self.actor_of(caller, &grant.account)));
             }
-            (Caller::Owner, _) | (_, Call::Renew { .. }) => return Ok(None),
+            (Caller::Owner, _) | (_, Call::Renew { .. } | Call::Watch(_)) => return Ok(None),
             (Caller::Holder(holder), Call::Run { command, options })
                 if matches!(**command, Command::Mail(_)) =>
             {
@@ -179,6 +185,12 @@ impl Context<'_> {
             (Caller::Holder(grant), _) => self.ledger.changed(grant)?,
         };
         let caller = changed.map_or_else(|| caller.clone(), Caller::holder);
+        // Its log, its inbox and its children would each bring conversations together.
+        if let Some(holder) = caller.as_parent()
+            && !matches!(call, Call::Whoami { .. } | Call::Refused { .. } | Call::Blocked { .. })
+        {
+            holder.check_conversation()?;
+        }
         let result = match call {
             Call::Run { command, options } => {
                 let agent = self.agent(caller, &options)?;
@@ -204,6 +216,9 @@ impl Context<'_> {
                 CallResult::Granted(leases::lease(self, &caller, to, &offer).await?)
             }
             Call::LeaseAs(run) => CallResult::Granted(leases::lease_as(self, &caller, &run).await?),
+            Call::Watch(call) => {
+                CallResult::Watch(Box::pin(watching::answer(self, &caller, call)).await?)
+            }
             Call::Oversee(command) => self.oversee(&caller, command).await?,
             Call::Renew { grant } => {
                 CallResult::Renewed { grant: leases::renew(self, &caller, &grant)? }

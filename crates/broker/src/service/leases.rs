@@ -11,7 +11,7 @@ use super::caller::no_such_grant;
 use super::context::Context;
 use super::granting::{NewGrant, Place, hand_over, new_handle, now_below};
 use super::{Caller, FollowUp, Service, granting};
-use crate::ledger::{GrantEntry, HeldBy, Ledger, Order, new_id};
+use crate::ledger::{Doing, GrantEntry, HeldBy, Ledger, Order, new_id};
 use crate::lock;
 
 pub(super) async fn lease(
@@ -33,10 +33,7 @@ pub(super) async fn lease_as(
     run: &RunAs,
 ) -> Result<Granted> {
     let find = |ledger: &Ledger| {
-        let grant = issuer.now(ledger)?.live_descendant(ledger, &run.grant)?;
-        if ledger.task_of(&grant.id)?.is_some() {
-            return Err(Failure::usage("That is a task, which only its receiver works on."));
-        }
+        let grant = issuer.now(ledger)?.runs_as(ledger, &run.grant)?;
         grant.check_usable()?;
         grant.check_account(run.account.as_ref()).map(|()| grant)
     };
@@ -54,6 +51,7 @@ pub(super) async fn lease_as(
         let is_narrowed = run.role.is_some() || !run.limits.is_empty();
         let made =
             new.insert(ledger, &Place::RunOf { grant: &grant, is_narrowed }, terms, &held_by)?;
+        ledger.note_on_turn(&made, &Doing::Begins)?;
         let labels = new.labels.found.clone().into_iter().collect();
         ledger
             .set_order(&made.id, &Order { role: run.role, limits: run.limits.clone(), labels })?;

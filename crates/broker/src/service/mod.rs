@@ -16,6 +16,7 @@ mod revoking;
 mod rotating;
 mod standing;
 mod status;
+mod watching;
 
 use std::collections::HashSet;
 use std::sync::{Arc, Mutex};

@@ -1,7 +1,7 @@
 //! `status`: what each grant has done today, and what needs the owner's attention.
 
 use gmail_roles_core::Result;
-use gmail_roles_core::result::{Activity, GrantOverview, Overview};
+use gmail_roles_core::result::{Activity, GivenUp, GrantOverview, Overview};
 use gmail_roles_policy::Grant;
 use gmail_roles_storage::journal::{Journal, Tally, pause};
 use jiff::{SignedDuration, Timestamp};
@@ -11,8 +11,9 @@ use super::listing::sort_as_tree;
 use crate::ledger::{RequestState, readable};
 use crate::lock;
 
-/// How long before its end a standing grant is mentioned.
+/// How long before its end a standing grant is mentioned, and for how long a message that was given up.
 const NOTICE: SignedDuration = SignedDuration::from_hours(7 * 24);
+const MAX_NAMED: usize = 20;
 
 pub(super) fn overview(service: &Service, today_began: Timestamp) -> Result<Overview> {
     let (state, mut warnings) = (&service.gate.state, Vec::new());
@@ -53,6 +54,15 @@ pub(super) fn overview(service: &Service, today_began: Timestamp) -> Result<Over
     warnings.extend(
         grants.iter().filter(|it| it.parent.is_none()).flat_map(|it| concerns(service, it)),
     );
+    let given_up = given_up(service, &grants)?;
+    warnings.extend(given_up.iter().take(MAX_NAMED).map(|GivenUp { grant, message, has_acted }| {
+        let why = if *has_acted { "failed after it had, or may have, sent, drafted or asked" } else { "failed three times" };
+        format!("`watch` has given up message {message} for '{grant}', whose run {why}. Look at it in Gmail.")
+    }));
+    if let more @ 1.. = given_up.len().saturating_sub(MAX_NAMED) {
+        warnings
+            .push(format!("It has given up {more} more. `gmail-roles status --json` lists them."));
+    }
     warnings.extend(service.on_request.trouble());
     warnings.extend(lock(&service.housekeeping).trouble.clone());
     let row = |grant: Grant| GrantOverview {
@@ -64,6 +74,7 @@ pub(super) fn overview(service: &Service, today_began: Timestamp) -> Result<Over
         paused,
         waiting: waiting.len(),
         grants: grants.into_iter().map(row).collect(),
+        given_up,
         warnings,
     })
 }
@@ -101,10 +112,29 @@ fn concerns(service: &Service, grant: &Grant) -> Vec<String> {
             within(grant.expires_at)
         ));
     }
+    concerns.extend(used_up(grant));
+    concerns
+}
+
+/// A sentence for each budget that it has spent.
+pub(super) fn used_up(grant: &Grant) -> Vec<String> {
     let budgets = grant.describe(&[]).budgets;
     let used_up = budgets.iter().filter(|budget| budget.left == 0 && budget.limit > 0);
-    concerns.extend(
-        used_up.map(|budget| format!("'{name}' has nothing left of {}.", budget.as_option())),
-    );
-    concerns
+    used_up
+        .map(|budget| format!("'{}' has nothing left of {}.", grant.name, budget.as_option()))
+        .collect()
+}
+
+fn given_up(service: &Service, grants: &[Grant]) -> Result<Vec<GivenUp>> {
+    let since = Timestamp::now().as_second() - NOTICE.as_secs();
+    let of_live_grant = |(id, message, has_acted)| {
+        let grant = grants.iter().find(|grant| grant.id == id)?.name.clone();
+        Some(GivenUp { grant, message, has_acted })
+    };
+    Ok(service
+        .ledger
+        .with(|ledger| ledger.given_up(since))?
+        .into_iter()
+        .filter_map(of_live_grant)
+        .collect())
 }

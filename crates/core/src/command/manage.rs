@@ -3,7 +3,7 @@
 use clap::{ArgGroup, Args, Subcommand};
 use serde::{Deserialize, Serialize};
 
-use super::free_text;
+use super::{Offer, free_text};
 use crate::grant::LimitArgs;
 use crate::{MessageId, Moment, Name, Role, Seconds, Word};
 
@@ -110,21 +110,6 @@ pub struct GrantArgs {
     pub mcp_config: bool,
 }
 
-/// What `grant` and `run` hand over.
-#[derive(Clone, Debug, Args, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-#[command(about = None, long_about = None)]
-pub struct Offer {
-    /// readonly, modify_no_delete or admin
-    #[arg(long)]
-    pub role: Role,
-    /// The account that the grant is bound to
-    #[arg(long, value_name = "NAME")]
-    pub account: Option<Name>,
-    #[command(flatten)]
-    pub limits: LimitArgs,
-}
-
 /// What `run --as` asks for: a handle of a live grant, within these further limits.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -202,7 +187,7 @@ pub struct UndoArgs {
 
 /// The log has the words of the role executables, and those of a manager.
 fn logged_word(text: &str) -> Result<String, &'static str> {
-    match ["run", "connect"].contains(&text) || ManageCommand::has_subcommand(text) {
+    match ["run", "connect", "watch"].contains(&text) || ManageCommand::has_subcommand(text) {
         true => Ok(text.to_owned()),
         false => text.parse().map(|word: Word| word.name().to_owned()),
     }

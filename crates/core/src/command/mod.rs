@@ -5,10 +5,12 @@
 
 mod compose;
 mod manage;
+mod offer;
 mod oversight;
 mod reading;
 mod selection;
 mod talk;
+mod watch;
 mod writing;
 
 use clap::{Args, Subcommand};
@@ -16,10 +18,12 @@ use serde::{Deserialize, Serialize};
 
 pub use self::compose::*;
 pub use self::manage::*;
+pub use self::offer::*;
 pub use self::oversight::*;
 pub use self::reading::*;
 pub use self::selection::*;
 pub use self::talk::*;
+pub use self::watch::*;
 pub use self::writing::*;
 use crate::{Name, Seconds, Word};
 

@@ -163,6 +163,10 @@ pub struct ReadArgs {
     /// Read the text of this attached file or mail
     #[arg(long, conflicts_with = "headers_only")]
     pub part: Option<String>,
+    /// Show what the grant masks; only an approver can run this
+    #[arg(long)]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub unmask: bool,
     /// Whether the caller can show an image, as an MCP host can.
     #[arg(skip)]
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]

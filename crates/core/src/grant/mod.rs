@@ -4,6 +4,7 @@
 mod cap;
 mod hosts;
 mod patterns;
+mod presets;
 
 use clap::{Args, ValueEnum};
 use jiff::Timestamp;
@@ -14,10 +15,11 @@ pub use self::hosts::HostPattern;
 pub use self::patterns::{
     AddressPattern, FullName, LabelPattern, RecipientPattern, can_be_searched,
 };
+pub use self::presets::{PresetArgs, presets_as_policy_file};
 use crate::command::is_unset;
 use crate::result::Reply;
 use crate::text::did_you_mean;
-use crate::{Period, Word};
+use crate::{MessageId, Period, Word};
 
 /// How many levels of grants there can be below an owner's grant.
 pub const MAX_DEPTH: u8 = 5;
@@ -51,6 +53,22 @@ pub struct LimitArgs {
     #[arg(long, value_name = "ADDRESS")]
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub hide_address: Vec<AddressPattern>,
+    /// Never see messages older than this, such as 30d
+    #[arg(long, value_name = "DURATION")]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub max_age: Vec<Period>,
+    /// Mask one-time codes, passwords and sign-in links
+    #[arg(long)]
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub mask_secrets: bool,
+    /// Know only what this message's sender knows, and only reply
+    #[arg(long, value_name = "ID")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub conversation: Option<MessageId>,
+    /// Act only through watch, or run --as with --conversation
+    #[arg(long)]
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub per_conversation: bool,
     /// Add, remove, create or rename only these labels; Support/* is a subtree
     #[arg(long, value_name = "L")]
     pub write_label: Vec<LabelPattern>,

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::is_false;
+use super::{Fate, is_false};
+use crate::command::Unanswered;
 use crate::grant::Cap;
 use crate::plan::Renaming;
 use crate::{
@@ -66,6 +67,12 @@ pub struct Detail {
     /// The host and port that a run was not let through to.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub host: Option<String>,
+    /// Why `watch` made no run for a message.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub skipped: Option<Unanswered>,
+    /// What came of one that it made.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fate: Option<Fate>,
     /// The ids that a call named and did not get to.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub tried: Vec<String>,

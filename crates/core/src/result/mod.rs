@@ -11,6 +11,7 @@ mod preview;
 mod reading;
 mod reply;
 mod talk;
+mod watch;
 mod writing;
 
 use serde::Serialize;
@@ -22,6 +23,7 @@ pub use self::preview::*;
 pub use self::reading::*;
 pub use self::reply::*;
 pub use self::talk::*;
+pub use self::watch::*;
 pub use self::writing::*;
 use crate::{Failure, Result};
 
@@ -122,6 +124,7 @@ pub enum CallResult {
     Renewed {
         grant: GrantId,
     },
+    Watch(WatchResult),
     Grants(GrantTree),
     Revoked(Revoked),
     Applied(Applied),

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Handle, is_false};
+use super::{GivenUp, Handle, is_false};
 use crate::grant::FullName;
 
 /// The result of `apply`.
@@ -65,6 +65,9 @@ pub struct Overview {
     /// How many requests.
     pub waiting: usize,
     pub grants: Vec<GrantOverview>,
+    /// By `watch`, in the last seven days.
+    #[serde(default)]
+    pub given_up: Vec<GivenUp>,
     /// What needs the owner's attention.
     pub warnings: Vec<String>,
 }

@@ -70,6 +70,8 @@ pub struct Row {
     pub labels: Vec<String>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub cut: Cut,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub masked: Option<usize>,
 }
 
 /// The fields of a row that were too long, each with how many entries or characters it lacks.

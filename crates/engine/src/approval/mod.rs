@@ -90,7 +90,9 @@ impl Approval<'_> {
     ) -> Result<Outcome<ReadResult>> {
         self.session.check_purpose(Purpose::Command(command.word()))?;
         let output = Output::new(self.session, sink);
-        let read = self.session.gate.handlers.read.read(command, &self.asker, &output);
+        let unmasked = self.session.check_unmasking(command)?.then(|| self.asker.unmasked());
+        let view = unmasked.as_ref().unwrap_or(&self.asker);
+        let read = self.session.gate.handlers.read.read(command, view, &output);
         self.session.stop().unless_requested(read).await
     }
 }

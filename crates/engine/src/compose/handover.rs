@@ -4,7 +4,7 @@
 use gmail_roles_core::command::Compose;
 use gmail_roles_core::plan::{Handover, Origin, Outgoing};
 use gmail_roles_core::{Blob, Failure, Result, Route, ThreadId};
-use gmail_roles_mailbox::{Message, SendAs};
+use gmail_roles_mailbox::{Message, SendAs, check_unmasked};
 use gmail_roles_mime::{Draft, MAX_PARTS, parse_addresses};
 
 use super::letter::Letter;
@@ -61,6 +61,7 @@ pub(super) fn answering(
     if letter.handover.is_none() {
         return Ok(());
     }
+    check_unmasked(original, "answered on this route, where Google quotes it unmasked")?;
     // Google might fill an empty To with the author, whom the caller has put elsewhere.
     if letter.draft.to.is_empty() {
         return Err(Failure::route("reply with nobody in To", "Name someone with --to."));

@@ -12,7 +12,9 @@ use gmail_roles_core::command::Compose;
 use gmail_roles_core::plan::{ModifyPlan, Origin, Outgoing, StoredDraft};
 use gmail_roles_core::text::printable;
 use gmail_roles_core::{Blob, DraftId, Failure, MessageId, Result, Route, ThreadId};
-use gmail_roles_mailbox::{Depth, Message, View, no_such_draft, no_such_message, with_bodies};
+use gmail_roles_mailbox::{
+    Depth, Message, View, check_unmasked, no_such_draft, no_such_message, with_bodies,
+};
 use gmail_roles_mime::{Draft, MAX_PART_DEPTH, MAX_PARTS, Part, envelope, loads_from_the_web};
 
 use self::letter::Letter;
@@ -74,6 +76,7 @@ pub async fn forward(
     let mut letter = Letter::new(compose, delivery, view.route())?;
     // Only the raw message has every attachment byte for byte, and it takes a single call.
     let (original, senders) = try_join!(original(id, Depth::Raw, view), view.senders())?;
+    check_unmasked(&original, "forwarded")?;
     letter.sign(&senders, None)?;
     if original.is_summary {
         letter.draft.forward(&original.payload);
@@ -142,6 +145,7 @@ pub async fn saved(id: &DraftId, view: &dyn View) -> Result<(StoredDraft, Outgoi
 /// A draft as it stands, with its raw bytes.
 async fn stored(id: &DraftId, view: &dyn View) -> Result<(StoredDraft, Message)> {
     let message = view.draft(id, Depth::Raw).await?.ok_or_else(|| no_such_draft(id))?;
+    check_unmasked(&message, "changed or sent")?;
     Ok((StoredDraft { id: id.clone(), message_id: message.id.clone() }, message))
 }
 

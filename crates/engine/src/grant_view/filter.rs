@@ -5,16 +5,20 @@ use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use futures_util::try_join;
+use futures_util::{TryStreamExt, try_join};
 use gmail_roles_core::command::ChangeKind;
 use gmail_roles_core::{Label, LabelId, MessageId, Result, Route, ThreadId};
 use gmail_roles_mailbox::{
-    DraftRef, Event, Mailbox, Message, MessageRef, Scope, Search, View, Wanted,
+    Depth, DraftRef, Event, Mailbox, Message, MessageRef, Scope, Search, View, Wanted,
+    side_by_side, with_terms,
 };
 use gmail_roles_policy::{ThreadRule, Visibility};
 
 use super::addresses::{AddressJudge, Source};
+use super::conversation::Conversation;
 use super::mail_by_grants::DraftIds;
+use super::masking::SECRETS_LIVE;
+use super::recent::Recent;
 use super::shortcut::Shortcut;
 use super::threads::{Bearings, ThreadJudge};
 use crate::HeldGrant;
@@ -23,8 +27,13 @@ pub(super) struct Filter {
     pub(super) whole: Rc<Mailbox>,
     pub(super) shortcut: Shortcut,
     pub(super) by_address: AddressJudge,
+    /// For `--max-age`.
+    by_age: Option<Recent>,
+    /// The mail whose secrets a search must not spell out.
+    pub(super) secrets_live: Recent,
+    conversation: tokio::sync::OnceCell<Result<Conversation>>,
     held: HeldGrant,
-    visibility: Rc<Visibility>,
+    pub(super) visibility: Rc<Visibility>,
     authored: OnceCell<Result<Arc<HashSet<String>>>>,
     authored_by_run: OnceCell<Result<Arc<HashSet<String>>>>,
     drafts: tokio::sync::OnceCell<Result<Drafts>>,
@@ -56,12 +65,22 @@ struct Subject<'a> {
     labels: Option<Vec<LabelId>>,
     /// Whether its own headers, if they are at hand, hide it.
     has_hidden_address: bool,
+    internal_date: Option<i64>,
+}
+
+impl<'a> Subject<'a> {
+    fn listed(id: &'a MessageId, thread: &'a ThreadId, labels: Option<Vec<LabelId>>) -> Self {
+        Self { id, thread, labels, has_hidden_address: false, internal_date: None }
+    }
 }
 
 impl Filter {
     pub(super) fn new(whole: Rc<Mailbox>, held: HeldGrant, visibility: Rc<Visibility>) -> Self {
         Self {
             by_address: AddressJudge::new(whole.clone(), visibility.hidden_addresses.clone()),
+            by_age: visibility.max_age.map(|age| Recent::new(whole.clone(), age.duration())),
+            secrets_live: Recent::new(whole.clone(), SECRETS_LIVE),
+            conversation: Default::default(),
             whole,
             shortcut: Shortcut::default(),
             held,
@@ -125,7 +144,7 @@ impl Filter {
 
     /// `None` for a grant that hides no threads.
     pub(super) async fn judge(&self) -> Result<Option<&ThreadJudge>> {
-        if !self.visibility.hides_threads() {
+        if !self.visibility.hides_mail() {
             return Ok(None);
         }
         let make = async || {
@@ -155,9 +174,18 @@ impl Filter {
         Ok(self.judge().await?.map(|judge| &judge.rule))
     }
 
-    /// The search by message, told where all that the grant sees lies. Only the MCP route needs that.
+    /// `None` for a grant that is not bound to one.
+    pub(super) async fn conversation(&self) -> Result<Option<&Conversation>> {
+        let Some(id) = &self.visibility.conversation else { return Ok(None) };
+        let found = self.conversation.get_or_init(|| Conversation::of(id, &self.whole)).await;
+        found.as_ref().map(Some).map_err(Clone::clone)
+    }
+
+    /// The search by message, told where all that the grant sees lies. That only saves calls: what
+    /// it finds is judged all the same.
     pub(super) async fn narrowed(&self, search: &Search) -> Result<Search> {
-        let mut search = Search { threads: false, ..search.clone() };
+        let recent = self.by_age.as_ref().and_then(|recent| with_terms(search, &recent.term()));
+        let mut search = Search { threads: false, ..recent.unwrap_or_else(|| search.clone()) };
         if self.whole.route() == Route::Mcp
             && let Some(labels) = self.rule().await?.and_then(|rule| rule.shown.clone())
             && !labels.iter().any(|label| search.labels.contains(label))
@@ -245,13 +273,8 @@ impl Filter {
 
     pub(super) async fn visible(&self, ids: Vec<MessageRef>) -> Result<Vec<MessageRef>> {
         let labels = || (!self.searches_find_drafts()).then(Vec::new);
-        self.keep(ids, Source::List, |found| Subject {
-            id: &found.id,
-            thread: &found.thread_id,
-            labels: labels(),
-            has_hidden_address: false,
-        })
-        .await
+        self.keep(ids, Source::List, |found| Subject::listed(&found.id, &found.thread_id, labels()))
+            .await
     }
 
     /// For a search of threads, each stands for its thread. Where a thread matched and not a message,
@@ -266,7 +289,8 @@ impl Filter {
             let unseen: HashSet<_> = unseen.into_iter().cloned().collect();
             ids.retain(|found| !unseen.contains(&found.thread_id));
         }
-        let mut visible = self.visible(ids).await?;
+        let visible = self.visible(ids).await?;
+        let mut visible = Box::pin(self.without_telling(search, visible)).await?;
         for found in visible.iter_mut().filter(|_| search.threads) {
             found.id = found.thread_id.as_first_message();
         }
@@ -279,19 +303,31 @@ impl Filter {
             thread: &message.thread_id,
             labels: Some(message.label_ids.clone()),
             has_hidden_address: self.by_address.hides(message),
+            internal_date: Some(message.internal_date),
         })
         .await
     }
 
     pub(super) async fn visible_drafts(&self) -> Result<Vec<DraftRef>> {
         let all = self.drafts().await?.all.clone();
-        self.keep(all, Source::List, |draft| Subject {
-            id: &draft.message.id,
-            thread: &draft.message.thread_id,
-            labels: None,
-            has_hidden_address: false,
-        })
-        .await
+        // The MCP server gives a draft's date only to one who asks for it as a draft.
+        let dated = all.into_iter().map(async |draft| match self.by_age.as_ref() {
+            Some(_) if self.whole.route() == Route::Mcp => {
+                let message = self.whole.draft(&draft.id, Depth::Labels).await?;
+                Ok((draft, Some(message.map_or(0, |it| it.internal_date))))
+            }
+            _ => Result::<_>::Ok((draft, None)),
+        });
+        let dated: Vec<_> = side_by_side(dated).try_collect().await?;
+        let kept = self.keep(dated, Source::List, |(DraftRef { message, .. }, date)| Subject {
+            internal_date: *date,
+            ..Subject::listed(&message.id, &message.thread_id, None)
+        });
+        Ok(kept.await?.into_iter().map(|(draft, _)| draft).collect())
+    }
+
+    pub(super) fn is_too_old(&self, internal_date: i64) -> bool {
+        self.by_age.as_ref().is_some_and(|recent| !recent.holds(internal_date))
     }
 
     /// Only the wanted ones are judged, but the others tell of their threads and drafts.
@@ -331,12 +367,7 @@ impl Filter {
         self.keep(events, Source::List, |event| {
             let mut labels = event.labels_after(&[]);
             labels.extend(drafts.contains(&event.id).then(LabelId::draft));
-            Subject {
-                id: &event.id,
-                thread: &event.thread_id,
-                labels: Some(labels),
-                has_hidden_address: false,
-            }
+            Subject::listed(&event.id, &event.thread_id, Some(labels))
         })
         .await
     }
@@ -351,9 +382,22 @@ impl Filter {
             return Ok(things);
         }
         let subjects: Vec<_> = things.iter().map(subject).collect();
+        let undated = subjects.iter().filter(|it| it.internal_date.is_none()).map(|it| it.id);
+        let recent = match &self.by_age {
+            Some(recent) => Some(recent.among(undated.collect()).await?),
+            None => None,
+        };
         let mut settled = Vec::with_capacity(subjects.len());
         for subject in &subjects {
-            settled.push(self.without_its_thread(subject).await?);
+            let is_too_old = match subject.internal_date {
+                Some(date) => self.is_too_old(date),
+                None => recent.as_ref().is_some_and(|recent| !recent.contains(subject.id)),
+            };
+            settled.push(if is_too_old {
+                Some(false)
+            } else {
+                self.without_its_thread(subject).await?
+            });
         }
         let open = subjects.iter().zip(&settled).filter(|(_, verdict)| verdict.is_none());
         let unseen =
@@ -385,8 +429,11 @@ impl Filter {
                 Some(Whose::Own | Whose::Others) | None => {}
             }
         }
-        if self.visibility.hides_threads() && self.is_exempt(subject.id.as_str())? {
+        if self.visibility.hides_mail() && self.is_exempt(subject.id.as_str())? {
             return Ok(Some(true));
+        }
+        if self.conversation().await?.is_some_and(|it| !it.messages.contains(subject.id)) {
+            return Ok(Some(false));
         }
         let (rule, mut labels) = (self.rule().await?, subject.labels.iter().flatten());
         let has_hidden_label = rule.is_some_and(|rule| labels.any(|label| rule.hides(label)));

@@ -39,6 +39,7 @@ impl GrantView {
             }
             _ => labels.by_typed_name(given),
         }
+        .filter(|label| label.is_system() || self.visibility.conversation.is_none())
         .cloned())
     }
 
@@ -74,7 +75,10 @@ impl GrantView {
         if rule.hides(&label.id) || label.is_system() {
             return Ok(!rule.hides(&label.id));
         }
-        let Visibility { shown, written, .. } = self.visibility();
+        let Visibility { shown, written, conversation, .. } = self.visibility();
+        if conversation.is_some() {
+            return Ok(false);
+        }
         let names = |pattern: &LabelPattern| label_key(pattern.root()) == label_key(&label.name);
         let is_named = shown.iter().any(|entry| entry.id == label.id) || written.iter().any(names);
         let is_below =
@@ -84,7 +88,7 @@ impl GrantView {
         }
         // A subtree is no leave to know a label of mail that is hidden.
         if !is_named
-            && self.visibility.keeps_secrets()
+            && self.visibility.hides_by_marks()
             && !self.unhidden().is_on_seen_mail_or_none(label, left_out).await?
         {
             return Ok(false);
@@ -145,7 +149,7 @@ impl GrantView {
     }
 
     pub(super) async fn seen_labels(&self, counts: bool) -> Result<Vec<LabelRow>> {
-        if !self.visibility.hides_threads() {
+        if !self.visibility.hides_mail() {
             let mut rows = self.whole.label_rows(counts).await?;
             let drafts = rows.iter_mut().find(|row| row.id == LabelId::draft());
             if let Some(drafts) = drafts
@@ -157,7 +161,7 @@ impl GrantView {
             return Ok(rows);
         }
         let labels = self.whole.labels().await?;
-        if counts && self.route() == Route::Mcp {
+        if counts && self.route() == Route::Mcp && self.visibility.conversation.is_none() {
             self.check_countable().await?;
         }
         let unread =

@@ -1,31 +1,38 @@
-//! The mailbox as a grant sees it. Visibility is decided on ids, addresses and current labels, never by editing
-//! a query, and what is hidden answers exactly as what is absent.
+//! The mailbox as a grant sees it. Visibility is decided on ids, dates, addresses and current labels,
+//! never by editing a query, and what is hidden answers exactly as what is absent.
 
 mod addresses;
+mod conversation;
 mod filter;
 mod labels;
 mod mail_by_grants;
+mod masking;
 mod paging;
+mod recent;
 mod shortcut;
 mod threads;
+mod words;
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashSet;
 use std::rc::Rc;
 
 use async_trait::async_trait;
-use futures_util::{join, try_join};
+use futures_util::{TryStreamExt, join, try_join};
+use gmail_roles_core::command::ChangeKind;
 use gmail_roles_core::plan::Target;
 use gmail_roles_core::result::LabelRow;
 use gmail_roles_core::{Blob, DraftId, Label, LabelId, MessageId, Result, Route, ThreadId};
 use gmail_roles_google::rest::price;
 use gmail_roles_mailbox::{
-    Depth, DraftRef, HistoryPage, IdPage, LabelNames, Mailbox, Message, MessageRef, Profile,
-    Search, SendAs, View, Wanted,
+    Depth, DraftRef, Event, HistoryPage, IdPage, LabelNames, Mailbox, Message, MessageRef, Profile,
+    Search, SendAs, View, Wanted, side_by_side,
 };
 use gmail_roles_policy::Visibility;
 
+use self::conversation::{as_its_sender_knows_it, page_of};
 use self::filter::Filter;
+use self::masking::masked;
 use self::paging::Pager;
 use crate::HeldGrant;
 
@@ -54,6 +61,12 @@ impl GrantView {
         })
     }
 
+    /// The same mail with its secrets.
+    pub(crate) fn unmasked(&self) -> Self {
+        let visibility = Visibility { masks: false, ..(*self.visibility).clone() };
+        Self::with_visibility(self.whole.clone(), self.held.clone(), visibility)
+    }
+
     fn with_visibility(whole: Rc<Mailbox>, held: HeldGrant, visibility: Visibility) -> Self {
         let visibility = Rc::new(visibility);
         let filter =
@@ -73,6 +86,29 @@ impl GrantView {
         self.filter.borrow().clone()
     }
 
+    /// Whether Gmail's answer to the search is the grant's too.
+    fn passes_as_it_is(&self, search: &Search) -> Result<bool> {
+        // First, so that a query which it refuses is refused whatever it would match.
+        Ok(self.filter().telling_query(search)?.is_none() && !self.visibility.hides_anything())
+    }
+
+    /// A visible message as the grant gets it.
+    async fn shown(&self, mut message: Message, depth: Depth) -> Result<Message> {
+        if self.visibility.masks {
+            message = masked(message, depth, &self.whole).await?;
+        }
+        if self.visibility.conversation.is_some() {
+            as_its_sender_knows_it(&mut message);
+        }
+        Ok(message)
+    }
+
+    /// The same for those of the messages that are visible.
+    async fn all_shown(&self, messages: Vec<Message>, depth: Depth) -> Result<Vec<Message>> {
+        let visible = self.filter().visible_messages(messages).await?;
+        side_by_side(visible.into_iter().map(|it| self.shown(it, depth))).try_collect().await
+    }
+
     pub(crate) fn visibility(&self) -> &Visibility {
         &self.visibility
     }
@@ -80,6 +116,18 @@ impl GrantView {
     /// The labels that bring a thread into view now.
     pub(crate) async fn shown_labels(&self) -> Result<Vec<LabelId>> {
         Ok(self.filter().rule().await?.and_then(|rule| rule.shown.clone()).unwrap_or_default())
+    }
+
+    /// Those that take a thread out of it.
+    pub(crate) async fn hidden_labels(&self) -> Result<Vec<LabelId>> {
+        let filter = self.filter();
+        Ok(filter
+            .rule()
+            .await?
+            .iter()
+            .flat_map(|rule| &rule.hidden)
+            .map(|it| it.id.clone())
+            .collect())
     }
 
     /// Whether this command has found that a hidden label was deleted, so that it sees no thread.
@@ -102,7 +150,7 @@ impl GrantView {
 
     /// Looks afresh, and returns those targets that it does not see.
     pub(crate) async fn hidden_now(&self, targets: Vec<&Target>) -> Result<HashSet<MessageId>> {
-        if targets.is_empty() || !self.visibility.hides_threads() {
+        if targets.is_empty() || !self.visibility.hides_mail() {
             return Ok(HashSet::new());
         }
         self.refresh();
@@ -149,7 +197,7 @@ impl View for GrantView {
     }
 
     fn hides_labels(&self) -> bool {
-        self.visibility.hides_threads()
+        self.visibility.hides_mail()
     }
 
     async fn label_names(&self) -> Result<LabelNames> {
@@ -161,14 +209,17 @@ impl View for GrantView {
     }
 
     async fn known_count(&self, search: &Search) -> Result<Option<usize>> {
-        match self.visibility.hides_threads() {
+        match self.visibility.hides_mail() {
             true => Ok(None),
             false => self.whole.known_count(search).await,
         }
     }
 
     async fn count(&self, search: &Search) -> Result<usize> {
-        if !self.visibility.hides_anything() {
+        if self.visibility.conversation.is_some() {
+            return Ok(self.search_conversation(search).await?.len());
+        }
+        if self.passes_as_it_is(search)? {
             return self.whole.count(search).await;
         }
         let filter = self.filter();
@@ -180,7 +231,10 @@ impl View for GrantView {
     }
 
     async fn ids(&self, search: &Search, page: Option<&str>, max: usize) -> Result<IdPage> {
-        if !self.visibility.hides_anything() {
+        if self.visibility.conversation.is_some() {
+            return page_of(self.search_conversation(search).await?, page, max);
+        }
+        if self.passes_as_it_is(search)? {
             return self.whole.ids(search, page, max).await;
         }
         // A thread can match through a message that is hidden, so messages are what is searched.
@@ -198,7 +252,10 @@ impl View for GrantView {
     }
 
     async fn page(&self, search: &Search, page: Option<&str>, max: usize) -> Result<IdPage> {
-        if !self.visibility.hides_anything() {
+        if self.visibility.conversation.is_some() {
+            return page_of(self.search_conversation(search).await?, page, max);
+        }
+        if self.passes_as_it_is(search)? {
             return self.whole.page(search, page, max).await;
         }
         let paused = self.pager.take().filter(|pager| pager.continues(page));
@@ -217,11 +274,11 @@ impl View for GrantView {
         let filter = self.filter();
         let (message, prepared) = join!(self.whole.message(id, depth), filter.prepare());
         prepared?;
-        Ok(filter.visible_messages(message?.into_iter().collect()).await?.pop())
+        Ok(self.all_shown(message?.into_iter().collect(), depth).await?.pop())
     }
 
     fn is_withheld(&self, id: &MessageId) -> bool {
-        !self.visibility.hides_threads() && self.whole.is_withheld(id)
+        !self.visibility.hides_mail() && self.whole.is_withheld(id)
     }
 
     /// Gmail ignores the message's id here; the token came from a message that this view returned.
@@ -234,7 +291,7 @@ impl View for GrantView {
         let depth = depth.max(filter.by_address.depth());
         let Some(messages) = self.whole.thread(id, depth).await? else { return Ok(None) };
         filter.learn_thread(id, &messages).await?;
-        Ok(Some(filter.visible_messages(messages).await?).filter(|messages| !messages.is_empty()))
+        Ok(Some(self.all_shown(messages, depth).await?).filter(|messages| !messages.is_empty()))
     }
 
     async fn drafts(&self) -> Result<Vec<DraftRef>> {
@@ -248,9 +305,10 @@ impl View for GrantView {
         }
         let Some(message) = self.whole.draft(id, depth).await? else { return Ok(None) };
         if filter.is_exempt(id.as_str())? {
-            return Ok(Some(message));
+            // What it wrote holds no secret that it has not seen.
+            return Ok(Some(message).filter(|it| !filter.is_too_old(it.internal_date)));
         }
-        Ok(filter.visible_messages(vec![message]).await?.pop())
+        Ok(self.all_shown(vec![message], depth).await?.pop())
     }
 
     async fn history(
@@ -259,7 +317,13 @@ impl View for GrantView {
         page: Option<&str>,
         wanted: Wanted<'_>,
     ) -> Result<Option<HistoryPage>> {
-        let Some(page) = self.whole.history(since, page, &|_| true).await? else { return Ok(None) };
+        let Some(mut page) = self.whole.history(since, page, &|_| true).await? else {
+            return Ok(None);
+        };
+        if self.visibility.conversation.is_some() {
+            page.events.retain(|event| event.kind == ChangeKind::Added);
+            page.events.iter_mut().for_each(Event::drop_user_labels);
+        }
         let goes_on_after = page.last_record.filter(|_| page.next.is_some());
         let events = self.filter().visible_events(page.events, goes_on_after, wanted).await?;
         Ok(Some(HistoryPage { events, ..page }))

@@ -99,7 +99,9 @@ impl Pager {
             let Some(page) = self.next_page(whole, filter).await? else { return Ok(false) };
             self.unjudged = page.into();
         }
-        let count = wanted.saturating_add(1).max(SMALLEST_BATCH).min(self.unjudged.len());
+        // Checking words costs a whole message each.
+        let least = if filter.telling_query(&self.search)?.is_some() { 1 } else { SMALLEST_BATCH };
+        let count = wanted.saturating_add(1).max(least).min(self.unjudged.len());
         let visible =
             filter.visible_matches(&self.search, self.unjudged.drain(..count).collect()).await?;
         self.ready.extend(visible.into_iter().filter(|entry| self.met.insert(entry.id.clone())));

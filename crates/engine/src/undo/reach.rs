@@ -21,7 +21,7 @@ pub(super) async fn keep_within(
     journal: &Journal,
 ) -> Result<()> {
     let Reversal { plans, since, skipped, .. } = reversal;
-    if view.visibility().keeps_secrets() {
+    if view.visibility().hides_by_marks() {
         // Whether it is hidden or really gone is not for the holder to learn.
         let gone = skipped.iter_mut().filter(|(_, why)| *why == SkipReason::Gone);
         gone.for_each(|(_, why)| *why = SkipReason::Refused);

@@ -40,6 +40,7 @@ impl Executable {
             .limit
             .as_ref()
             .is_none_or(LimitKind::can_be_requested)
+            && !failure.details.printed.contains_key("request")
             && (word.action().is_some()
                 || matches!(word, Word::AgentNotify | Word::AgentConsult | Word::AgentDelegate));
         match failure.reason {

@@ -10,6 +10,7 @@ use crate::allow::AllowArgs;
 use crate::apply::ApplyArgs;
 use crate::run::RunArgs;
 use crate::service::ServiceAction;
+use crate::watch::WatchArgs;
 
 pub(crate) const NAME: &str = "gmail-roles";
 
@@ -34,6 +35,10 @@ pub(crate) enum OwnerCommand {
     Allow(AllowArgs),
     /// Run a sub-agent in a sandbox, under a grant that ends when it does
     Run(Box<RunArgs>),
+    /// Run a sub-agent for each new message, in a sandbox that knows only that conversation
+    Watch(Box<WatchArgs>),
+    /// Print the presets, as a policy file
+    Presets,
     /// Run the broker in the foreground
     Serve {
         /// Started by another command: leave its terminal, and end when idle
@@ -89,6 +94,8 @@ const EXAMPLES: &[(&str, &str)] = &[
     ),
     ("run", "--role readonly --hide-label Private --cap read=200 -- python3 triage.py"),
     ("allow", "-- trash 18c1a0b2d3e4f567"),
+    ("watch", "support --allow-host api.example.com -- python3 answer.py"),
+    ("presets", "> agents.toml"),
     ("serve", ""),
     ("service", "install"),
     ("apply", "agents.toml --dry-run"),

@@ -11,7 +11,8 @@ use serde_json::{Map, Value, json};
 use crate::args::{NAME, command_line};
 
 /// What a holder may run beside the manager's commands.
-const FOR_ALL: [&str; 7] = ["run", "verify", "demo", "mcp", "schema", "skill", "completions"];
+const FOR_ALL: [&str; 9] =
+    ["run", "watch", "presets", "verify", "demo", "mcp", "schema", "skill", "completions"];
 
 pub(crate) fn manager_commands() -> clap::Command {
     ManageCommand::augment_subcommands(clap::Command::new(NAME))
@@ -28,9 +29,17 @@ pub(crate) fn output_schema(command: &str) -> Value {
             ("accounts", "array"),
             ("paused", "boolean"),
             ("waiting", "integer"),
+            ("given_up", "array"),
             ("grants", "array"),
             ("warnings", "array"),
         ],
+        "watch" => &[
+            ("done", "integer"),
+            ("skipped", "integer"),
+            ("given_up", "array"),
+            ("waiting", "integer"),
+        ],
+        "presets" => &[("policy_file", "string")],
         "grants" => &[("grants", "array")],
         "revoke" => &[("revoked", "array"), ("durable", "boolean")],
         "log" => &[("entries", "array")],

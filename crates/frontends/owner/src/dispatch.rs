@@ -3,6 +3,7 @@
 use gmail_roles_cli::output::{block_on, json_line, print};
 use gmail_roles_cli::signals::stop_on_signals;
 use gmail_roles_core::command::ManageCommand;
+use gmail_roles_core::grant::presets_as_policy_file;
 use gmail_roles_core::result::Reply;
 use gmail_roles_core::{Failure, Reason, Result};
 use gmail_roles_verify::VerifyArgs;
@@ -20,6 +21,7 @@ use crate::program::Console;
 use crate::review::review;
 use crate::run::run;
 use crate::service::service;
+use crate::watch::{in_words, watch};
 use crate::{describe, render, tools};
 
 /// Returns the exit code.
@@ -39,6 +41,13 @@ pub(crate) fn dispatch(command: OwnerCommand, context: &Context, console: &Conso
         }
         OwnerCommand::Allow(args) => allow(args, context, console),
         OwnerCommand::Run(args) => block_on(run(*args, &context.environment)),
+        OwnerCommand::Watch(args) => {
+            console.show(block_on(watch(&args, &context.environment, !console.json))?, in_words)
+        }
+        OwnerCommand::Presets => {
+            let file = presets_as_policy_file();
+            console.show(Reply::default().with("policy_file", &file), |_| Ok(file))
+        }
         OwnerCommand::Serve { detached } => serve(detached, context),
         OwnerCommand::Service { action } => service(action, context, console),
         OwnerCommand::Apply(args) => {

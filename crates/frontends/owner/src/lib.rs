@@ -22,6 +22,7 @@ mod review;
 mod run;
 mod service;
 mod tools;
+mod watch;
 
 pub use args::command_line;
 pub use gmail_roles_engine::Handlers;

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use clap::Args;
 use gmail_roles_cli::broker::Broker;
 use gmail_roles_core::command::{Offer, RunAs};
-use gmail_roles_core::grant::LimitArgs;
-use gmail_roles_core::wire::{Call, HANDLE_VARIABLE, SOCKET_VARIABLE, Secret};
+use gmail_roles_core::grant::{LimitArgs, PresetArgs};
+use gmail_roles_core::wire::{Call, HANDLE_VARIABLE, MESSAGE_VARIABLE, SOCKET_VARIABLE, Secret};
 use gmail_roles_core::{Environment, Failure, Name, Result, Role, Seconds};
 use gmail_roles_engine::Discard;
 use gmail_roles_google::Stop;
@@ -34,6 +34,9 @@ pub(crate) struct RunArgs {
     /// Also let it write this file or folder
     #[arg(long, value_name = "PATH")]
     allow_write: Vec<PathBuf>,
+    /// Let it only read the working folder
+    #[arg(long, conflicts_with = "no_sandbox")]
+    read_only: bool,
     /// Cut it off from the network; the broker still serves it
     #[arg(long)]
     no_network: bool,
@@ -46,18 +49,21 @@ pub(crate) struct RunArgs {
     /// The command and its arguments
     #[arg(last = true, required = true)]
     command: Vec<OsString>,
-    /// readonly, modify_no_delete or admin; required without --as
-    #[arg(long, required_unless_present = "acting_as")]
+    /// readonly, modify_no_delete or admin; required without --as or --preset
+    #[arg(long, required_unless_present_any = ["acting_as", "preset"])]
     role: Option<Role>,
     /// The account that the grant is bound to
     #[arg(long, value_name = "NAME")]
     account: Option<Name>,
     #[command(flatten)]
+    preset: PresetArgs,
+    #[command(flatten)]
     limits: LimitArgs,
 }
 
 pub(crate) async fn run(args: RunArgs, environment: &Environment) -> Result<u8> {
-    let RunArgs { to, acting_as, role, account, limits, .. } = args;
+    let RunArgs { to, acting_as, role, account, mut limits, preset, .. } = args;
+    let (role, conversation) = (preset.fill_in(role, &mut limits)?, limits.conversation.clone());
     let (account, broker) = (environment.named_account(account)?, broker(environment)?);
     let (found_listener, listener) = oneshot::channel();
     let (network, proxy) = match (args.allow_host, args.no_network) {
@@ -76,6 +82,7 @@ pub(crate) async fn run(args: RunArgs, environment: &Environment) -> Result<u8> 
             executables: executables(role, may_grant)?,
             allow_read: args.allow_read,
             allow_write: args.allow_write,
+            writes_working_folder: !args.read_only,
             network,
             sandbox: !args.no_sandbox,
             environment: environment.clone(),
@@ -97,10 +104,11 @@ pub(crate) async fn run(args: RunArgs, environment: &Environment) -> Result<u8> 
         }
         (None, None) => return Err(Failure::usage("Give --role, or --as.")),
     };
-    let env = vec![
+    let mut env = vec![
         (HANDLE_VARIABLE.to_owned(), lease.handle.0.clone()),
         (SOCKET_VARIABLE.to_owned(), broker.socket.to_string_lossy().into_owned()),
     ];
+    env.extend(conversation.map(|id| (MESSAGE_VARIABLE.to_owned(), id.to_string())));
     let as_agent =
         Broker { socket: broker.socket.clone(), caller: Secret::Handle(lease.handle.0.clone()) };
     let serve_proxy = async {
@@ -123,7 +131,7 @@ async fn note_refusal(as_agent: &Broker, to: &Destination) {
     let _ = as_agent.call(&call, silence, &Discard, &Stop::default()).await;
 }
 
-fn executables(widest: Role, may_grant: bool) -> Result<Vec<PathBuf>> {
+pub(crate) fn executables(widest: Role, may_grant: bool) -> Result<Vec<PathBuf>> {
     let roles =
         Role::ALL.into_iter().filter(|role| *role == widest || (may_grant && *role < widest));
     roles.map(Role::executable).chain(may_grant.then_some(NAME)).map(sibling).collect()

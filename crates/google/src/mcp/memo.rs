@@ -52,5 +52,6 @@ pub(super) fn without_body(message: &Message) -> Message {
         payload: Part { headers: message.payload.headers.clone(), ..Part::default() },
         raw: Default::default(),
         is_summary: message.is_summary,
+        masked: None,
     }
 }

@@ -10,7 +10,6 @@ mod mail;
 mod memo;
 mod model;
 mod position;
-mod query;
 mod read;
 mod saved_choices;
 mod scope;
@@ -29,7 +28,6 @@ pub use self::errors::declined;
 pub(crate) use self::errors::unmarked_client;
 pub use self::mail::{changed_fields, mail_fields};
 use self::memo::Memo;
-pub use self::query::Query;
 pub use self::saved_choices::{READING_TOOLS, SavedChoice, reading_is_allowed, saved_choices};
 pub use self::tool::Tool;
 pub use self::wire::{Trial, try_tool};
@@ -71,6 +69,6 @@ impl Mcp {
 }
 
 /// Google's day, for quota and for dates in a query.
-fn pacific() -> TimeZone {
+pub(crate) fn pacific() -> TimeZone {
     TimeZone::posix("PST8PDT,M3.2.0,M11.1.0").unwrap_or(TimeZone::UTC)
 }

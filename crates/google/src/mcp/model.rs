@@ -87,7 +87,17 @@ impl Fields {
         let is_summary = self.raw.is_empty();
         let payload = if is_summary { self.payload() } else { Part::parse(&self.raw) };
         let Self { label_ids, snippet, raw, .. } = self;
-        Message { id, thread_id, label_ids, internal_date, snippet, payload, raw, is_summary }
+        Message {
+            id,
+            thread_id,
+            label_ids,
+            internal_date,
+            snippet,
+            payload,
+            raw,
+            is_summary,
+            masked: None,
+        }
     }
 
     fn payload(&mut self) -> Part {

@@ -10,10 +10,10 @@ use serde_json::json;
 use super::Mcp;
 use super::model::Omitted;
 use super::position::Position;
-use super::query::{Query, Surroundings, is_state};
 use super::threads::{Thread, price_of_page};
 use super::tool::SEARCH_THREADS;
 use crate::model::page_token;
+use crate::query::{Query, Surroundings, is_state};
 use crate::{IdPage, Message, MessageRef, Search};
 
 /// The most threads or drafts that Google returns at once.

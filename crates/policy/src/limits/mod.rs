@@ -4,10 +4,14 @@
 mod all_drafts;
 mod approver;
 mod commands;
+mod conversation;
 mod depth;
 mod hide_address;
 mod hide_label;
 mod link_host;
+mod mask_secrets;
+mod max_age;
+mod per_conversation;
 mod recipient;
 mod reply_only;
 mod role;
@@ -34,4 +38,12 @@ crate::policy::policy! {
     links: link_host::LinkHost = [link_host],
     #[serde(default)]
     hide_address: hide_address::HideAddress = [hide_address],
+    #[serde(default)]
+    max_age: max_age::MaxAge = [max_age],
+    #[serde(default)]
+    masks: mask_secrets::MaskSecrets = [mask_secrets],
+    #[serde(default)]
+    conversation: conversation::Conversation = [conversation],
+    #[serde(default)]
+    per_conversation: per_conversation::PerConversation = [per_conversation],
 }

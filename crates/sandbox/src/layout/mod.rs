@@ -37,6 +37,8 @@ pub(crate) struct Survey {
     pub(crate) readable: Vec<Route>,
     /// The working folder comes first.
     pub(crate) writable: Vec<Route>,
+    /// Whether that one is only read after all.
+    pub(crate) freezes_working_folder: bool,
     pub(crate) home: Option<Route>,
     /// The state folder, then whatever is linked into it.
     pub(crate) state: Vec<Secret>,
@@ -102,6 +104,8 @@ impl Layout {
         }
         layout.0.extend(survey.readable.iter().map(|route| (route.real.clone(), Mount::Read)));
         layout.0.extend(survey.writable.iter().map(|route| (route.real.clone(), Mount::Write)));
+        let frozen = survey.writable.first().filter(|_| survey.freezes_working_folder);
+        layout.0.extend(frozen.map(|route| (route.real.clone(), Mount::Read)));
         layout.add_needed(survey);
         layout.hide_secrets(survey);
         layout.add_links(survey);

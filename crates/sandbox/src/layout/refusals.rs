@@ -17,8 +17,9 @@ pub(super) fn check(survey: &Survey) -> Result<()> {
             _ => ("The path", "Give --allow-write a narrower path."),
         };
         let path = shown(real);
+        let access = if index == 0 && survey.freezes_working_folder { "shown" } else { "writable" };
         return Err(Failure::usage(format!(
-            "{subject} {path} cannot be writable: {cause}. {remedy}"
+            "{subject} {path} cannot be {access}: {cause}. {remedy}"
         )));
     }
     for Route { real, .. } in &survey.readable {

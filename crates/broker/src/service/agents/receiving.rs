@@ -18,6 +18,26 @@ fn check_talks(ledger: &Ledger, holder: &Grant) -> Result<()> {
     Err(holder.refusal(LimitKind::Right, "has no right to talk to other agents, and none has one to talk to it. `request` can ask for one message."))
 }
 
+/// All runs of a grant share its inbox. One in a conversation gets only what comes from inside that:
+/// from its descendants, or from an ancestor if its parent is in the conversation too.
+fn may_receive(ledger: &Ledger, holder: &Grant, item: &Item) -> Result<bool> {
+    if holder.policy.conversation().is_none() {
+        return Ok(true);
+    }
+    let sender = ledger.entry(&item.sender)?.lineage;
+    let parent = holder.parent.as_ref().map(|parent| ledger.grant(parent)).transpose()?;
+    Ok(holder.is_above(&sender)
+        || holder.lineage.starts_with(&sender)
+            && parent.is_some_and(|parent| parent.policy.conversation().is_some()))
+}
+
+fn item_for(ledger: &Ledger, holder: &Grant, id: &str) -> Result<Item> {
+    match ledger.item_for(holder.identity(), id)? {
+        Some(item) if may_receive(ledger, holder, &item)? => Ok(item),
+        _ => Err(no_such_item(id)),
+    }
+}
+
 pub(crate) async fn inbox(
     context: &Context<'_>,
     holder: &Grant,
@@ -25,10 +45,12 @@ pub(crate) async fn inbox(
 ) -> Result<CallResult> {
     let look = |ledger: &Ledger| {
         check_talks(ledger, &ledger.usable(holder)?)?;
-        let items = ledger.inbox(holder.identity())?.into_iter();
-        let items = items
-            .map(|item| Ok((ledger.entry(&item.sender)?.name, item)))
-            .collect::<Result<Vec<_>>>()?;
+        let mut items = Vec::new();
+        for item in ledger.inbox(holder.identity())? {
+            if may_receive(ledger, holder, &item)? {
+                items.push((ledger.entry(&item.sender)?.name, item));
+            }
+        }
         let new: Vec<_> =
             items.iter().filter(|(_, item)| !item.seen).map(|(_, item)| item.id.clone()).collect();
         if new.is_empty() {
@@ -71,7 +93,7 @@ fn no_such_item(id: &str) -> Failure {
 
 fn open_item(context: &Context<'_>, ledger: &Ledger, holder: &Grant, id: &str) -> Result<Item> {
     check_talks(ledger, holder)?;
-    let item = ledger.item_for(holder.identity(), id)?.ok_or_else(|| no_such_item(id))?;
+    let item = item_for(ledger, holder, id)?;
     context.about(Some(id), &ledger.entry(&item.sender)?.name);
     match item.kind {
         InboxKind::Notify | InboxKind::Answer => Err(Failure::usage(
@@ -120,7 +142,7 @@ pub(crate) fn close(
 
 /// The grant that `--task` runs under.
 pub(crate) fn task_grant(ledger: &Ledger, holder: &Grant, id: &str) -> Result<Grant> {
-    let item = ledger.item_for(holder.identity(), id)?.ok_or_else(|| no_such_item(id))?;
+    let item = item_for(ledger, holder, id)?;
     let grant = ledger.grant(item.task_grant.as_ref().ok_or_else(|| no_such_item(id))?)?;
     grant.check_usable()?;
     check_consent(ledger, holder, &item)?;

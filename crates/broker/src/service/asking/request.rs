@@ -50,7 +50,7 @@ pub(crate) async fn request(
     let key = inner.idempotency_key.as_ref().map(|key| Key::new(agent, key, &command));
     let key_of_mail = match (&command, &inner.idempotency_key) {
         (Command::Mail(command), Some(key)) if (1..=MAX_KEY_BYTES).contains(&key.len()) => {
-            Some(KeyUse::new(key, command, Some(grant.identity())))
+            Some(KeyUse::new(key, command, Some(&grant.key_scope())))
         }
         _ => None,
     };
@@ -103,7 +103,7 @@ struct Key {
 impl Key {
     fn new(Agent { holder, acting }: &Agent, key: &str, command: &Command) -> Self {
         let short = |value: Value| format!("{:.12}", digest(value.to_string().as_bytes()));
-        let of_key = format!("req-{}", short(json!([holder.identity(), acting.identity(), key])));
+        let of_key = format!("req-{}", short(json!([holder.key_scope(), acting.key_scope(), key])));
         Self { of_command: format!("{of_key}{}", short(json!(command))), of_key }
     }
 

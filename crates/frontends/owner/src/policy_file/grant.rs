@@ -37,6 +37,7 @@ pub(super) fn parse(table: &Field<'_>) -> Result<DeclaredGrant> {
     let fields = table.table("Give the grant a table of its own, such as [grants.support].")?;
     let (all, mut arguments, mut label_lines) =
         (options(), vec![format!("--to={name}")], BTreeMap::new());
+    let has = |key: &str| fields.iter().any(|field| field.key == key);
     for (index, field) in fields.iter().enumerate() {
         let key = field.key.as_str();
         let option = all.get_arguments().find(|option| option.get_id() == key && key != "to");
@@ -54,15 +55,28 @@ pub(super) fn parse(table: &Field<'_>) -> Result<DeclaredGrant> {
             )));
         }
         for value in values {
+            let is_off = !option.get_action().takes_values()
+                && value.text.trim().eq_ignore_ascii_case("false");
+            if is_off
+                && has("preset")
+                && ["mask_secrets", "reply_only", "per_conversation"].contains(&key)
+            {
+                return Err(field.fault(&format!(
+                    "`{key} = false` takes nothing from a preset. `no_mask_secrets = true` lifts its masking; for \
+                     the rest, copy its table from `gmail-roles presets`."
+                )));
+            }
             arguments.extend(argument(option, &value)?);
             if key.ends_with("_label") {
                 label_lines.entry(value.text).or_insert(value.line);
             }
         }
     }
-    if !fields.iter().any(|field| field.key == "role") {
+    if !has("role") && !has("preset") {
         let roles = Role::ALL.map(Role::name).join(", ");
-        return Err(table.fault(&format!("'{name}' has no `role`. Give it one of {roles}.")));
+        return Err(
+            table.fault(&format!("'{name}' has no `role`. Give it one of {roles}, or a `preset`."))
+        );
     }
     let parsed =
         options().try_get_matches_from(arguments).and_then(|it| GrantArgs::from_arg_matches(&it));
@@ -98,7 +112,12 @@ fn argument(option: &Arg, Scalar { text, line }: &Scalar) -> Result<Option<Strin
         return Ok(is_on.then(|| format!("--{long}")));
     }
     let argument = format!("--{long}={text}");
-    let alone = Command::new("grant").no_binary_name(true).arg(option.clone());
+    let alone = Arg::new("value")
+        .long(long.to_owned())
+        .value_parser(option.get_value_parser().clone())
+        .value_delimiter(option.get_value_delimiter())
+        .action(ArgAction::Append);
+    let alone = Command::new("grant").no_binary_name(true).arg(alone);
     let Err(error) = alone.try_get_matches_from([&argument]) else { return Ok(Some(argument)) };
     let choices = option.get_possible_values();
     let choices = match key {

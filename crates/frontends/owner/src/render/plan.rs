@@ -166,6 +166,7 @@ impl<'a> PlanText<'a> {
             let title = name.replace('_', " ");
             match name.as_str() {
                 "commands" => self.add(&title, [inline(value)]),
+                "max_age" => self.add(&title, &limits.max_age),
                 "cap" => self.add(&title, &limits.cap),
                 "expires" => self.add(&title, entries.map(|time| format!("after {time} seconds"))),
                 _ => self.add(

@@ -1,14 +1,18 @@
-//! Checking a message against a query ourselves, since Google says only which threads match.
+//! Reading a query ourselves. Google's MCP server says only which threads match, and a grant's
+//! search must not tell of words that are kept from it.
 //!
 //! A verdict is true, false or unknown. It is true only where Gmail would surely match too.
 
 mod syntax;
 mod term;
+mod words;
 
 use gmail_roles_core::{LabelId, Result};
 
+pub use self::term::Surroundings;
 use self::term::Term;
-pub(super) use self::term::{Surroundings, is_state};
+pub(crate) use self::term::is_state;
+pub use self::words::{Place, Words};
 use crate::Message;
 
 /// A query in Gmail's syntax.
@@ -31,7 +35,7 @@ impl Query {
 
     /// Whether we can judge every term, and so tell which messages match.
     pub fn is_exact(&self) -> bool {
-        !self.0.has(&|term| matches!(term, Term::Other))
+        !self.0.has(&|term| matches!(term, Term::Words(_) | Term::Other))
     }
 
     /// Whether it looks for mail with this label of Gmail's, if only as one of several.
@@ -39,12 +43,12 @@ impl Query {
         self.0.asks_for(label, true)
     }
 
-    pub(super) fn names_a_label(&self) -> bool {
+    pub(crate) fn names_a_label(&self) -> bool {
         self.0.has(&|term| matches!(term, Term::Named(_)))
     }
 
     /// The labels that it asks for, if it asks for nothing else.
-    pub(super) fn only_labels(&self, surroundings: &Surroundings<'_>) -> Option<Vec<LabelId>> {
+    pub(crate) fn only_labels(&self, surroundings: &Surroundings<'_>) -> Option<Vec<LabelId>> {
         let label = |node: &Node| match node {
             Node::Term(term) => term.sole_label(surroundings),
             Node::All(_) | Node::Any(_) | Node::Not(_) => None,
@@ -52,12 +56,31 @@ impl Query {
         self.0.conditions().into_iter().map(label).collect()
     }
 
-    pub(super) fn matches(
+    pub(crate) fn matches(
         &self,
         message: &Message,
         surroundings: &Surroundings<'_>,
     ) -> Option<bool> {
         self.0.judge(&|term| term.matches(message, surroundings))
+    }
+
+    /// Whether it may match, where `holds` tells whether the message has some words.
+    pub fn may_match(
+        &self,
+        message: &Message,
+        surroundings: &Surroundings<'_>,
+        holds: impl Fn(&Words) -> bool,
+    ) -> bool {
+        let judge = |term: &Term| match term {
+            Term::Words(words) => Some(holds(words)),
+            term => term.matches(message, surroundings),
+        };
+        self.0.judge(&judge) != Some(false)
+    }
+
+    /// All that Google would look for as words, negated or not.
+    pub fn words(&self) -> Vec<&Words> {
+        self.0.words()
     }
 }
 
@@ -67,6 +90,15 @@ impl Node {
             Self::All(nodes) | Self::Any(nodes) => nodes.iter().any(|node| node.has(test)),
             Self::Not(node) => node.has(test),
             Self::Term(term) => test(term),
+        }
+    }
+
+    fn words(&self) -> Vec<&Words> {
+        match self {
+            Self::All(nodes) | Self::Any(nodes) => nodes.iter().flat_map(Self::words).collect(),
+            Self::Not(node) => node.words(),
+            Self::Term(Term::Words(words)) => vec![words],
+            Self::Term(_) => Vec::new(),
         }
     }
 
@@ -159,6 +191,19 @@ mod tests {
         }
         assert_eq!(verdict("invoice is:unread"), Some(false));
         assert_eq!(verdict("invoice OR in:inbox"), Some(true));
+    }
+
+    #[test]
+    fn what_gmail_might_read_as_text_counts_as_words() {
+        let in_text = |query: &str| {
+            let query = Query::parse(query).unwrap();
+            let words = query.words().into_iter().filter(|words| words.place.is_text());
+            words.map(|words| words.text.clone()).collect::<Vec<_>>().join(",")
+        };
+        let plain = "from:jim to:a@b.example has:attachment larger:10M is:muted label:a after:5";
+        assert_eq!(in_text(plain), "");
+        assert_eq!(in_text("a -{b subject:(c)} \"d e\""), "a,b,c,d e");
+        assert_eq!(in_text("is:463820 after:1-2 from:a,4 x:y"), "is 463820,after 1-2,from a,4,x y");
     }
 
     #[test]

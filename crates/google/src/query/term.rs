@@ -4,7 +4,7 @@ use gmail_roles_core::{Address, Label, LabelId};
 use jiff::civil::Date;
 use jiff::{Span, Timestamp};
 
-use super::Node;
+use super::{Node, Words};
 use crate::Message;
 use crate::mcp::pacific;
 
@@ -24,12 +24,13 @@ pub(super) enum Term {
     Address(&'static [&'static str], Option<String>),
     /// Surely from the later of these times on, and surely not before the earlier.
     Since(i64, i64),
-    /// Words, and all else that only Gmail can judge.
+    Words(Words),
+    /// All else that only Gmail can judge.
     Other,
 }
 
 /// What a term means in this mailbox.
-pub(in crate::mcp) struct Surroundings<'a> {
+pub struct Surroundings<'a> {
     /// With their dashed names.
     labels: Vec<(String, LabelId)>,
     /// The mailbox's own address first.
@@ -37,7 +38,7 @@ pub(in crate::mcp) struct Surroundings<'a> {
 }
 
 impl<'a> Surroundings<'a> {
-    pub(in crate::mcp) fn new(labels: Vec<Label>, addresses: &'a [String]) -> Self {
+    pub fn new(labels: Vec<Label>, addresses: &'a [String]) -> Self {
         Self { labels: labels.into_iter().map(|it| (dashed(&it.name), it.id)).collect(), addresses }
     }
 
@@ -76,6 +77,9 @@ impl Term {
             }
             _ => (Self::Other, true),
         };
+        if let (Self::Other, Some(words)) = (&term, Words::of(&operator, &value)) {
+            return Node::Term(Self::Words(words));
+        }
         if holds { Node::Term(term) } else { Node::Not(Box::new(Node::Term(term))) }
     }
 
@@ -90,6 +94,7 @@ impl Term {
             | Self::AnyUserLabel
             | Self::Address(..)
             | Self::Since(..)
+            | Self::Words(_)
             | Self::Other => None,
         }
     }
@@ -103,9 +108,7 @@ impl Term {
             Self::Anywhere => Some(true),
             Self::System(label) => Some(message.has(label)),
             Self::Named(name) => Some(surroundings.named(name).any(|label| message.has(label))),
-            Self::AnyUserLabel => {
-                Some(message.label_ids.iter().any(|it| it.as_str().starts_with("Label_")))
-            }
+            Self::AnyUserLabel => Some(message.label_ids.iter().any(|it| !it.is_system())),
             Self::Since(earlier, later) => {
                 let time = message.internal_date;
                 (!(*earlier..*later).contains(&time)).then_some(time >= *later)
@@ -122,7 +125,7 @@ impl Term {
                 };
                 among(&named, wanted)
             }
-            Self::Other => None,
+            Self::Words(_) | Self::Other => None,
         }
     }
 }
@@ -152,9 +155,12 @@ fn address(headers: &'static [&'static str], value: &str) -> Term {
 }
 
 /// Whether `label:` with this name finds something else than the user's label of that name.
-pub(in crate::mcp) fn is_state(name: &str) -> bool {
+pub(crate) fn is_state(name: &str) -> bool {
     STATES.contains(&name.to_lowercase().as_str())
-        || !matches!(Term::node(Some("label"), name), Node::Term(Term::Named(_) | Term::Other))
+        || !matches!(
+            Term::node(Some("label"), name),
+            Node::Term(Term::Named(_) | Term::Words(_) | Term::Other)
+        )
 }
 
 fn is_plain_name(name: &str) -> bool {

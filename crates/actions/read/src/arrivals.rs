@@ -1,18 +1,14 @@
 //! `changes` on the MCP route, which has no history. Arrivals are found by searching, and the cheap
 //! counts of the labels say when that is worth it.
 
-mod watch;
-
 use std::time::{Duration, Instant};
 
 use gmail_roles_core::command::{ChangeKind, ChangesArgs, Filters};
 use gmail_roles_core::result::{Change, Cursor, Item, Outcome, ReadResult, ReadSummary};
 use gmail_roles_core::{Failure, Reason, Result};
 use gmail_roles_engine::Output;
-use gmail_roles_mailbox::{Depth, Message, Search, View, all_ids, search};
+use gmail_roles_mailbox::{Depth, Lookout, Message, Search, View, all_ids, search};
 use jiff::Timestamp;
-
-use self::watch::Watch;
 
 pub(crate) async fn changes(
     args: &ChangesArgs,
@@ -26,8 +22,8 @@ pub(crate) async fn changes(
     let wait = args.wait.unwrap_or_default().duration();
     let deadline = Instant::now() + wait;
     let mut watch = match args.since.as_deref().map(str::trim) {
-        Some(cursor) => Watch::parse(cursor).ok_or_else(|| unusable(cursor))?,
-        None => Watch::unstarted(now()),
+        Some(cursor) => Lookout::parse(cursor).ok_or_else(|| unusable(cursor))?,
+        None => Lookout::unstarted(now()),
     };
     let mut looks_now = watch.has_started() && wait.is_zero();
     if !watch.has_started() {
@@ -70,7 +66,7 @@ fn stopped_at(cursor: String) -> impl FnOnce(Failure) -> Failure {
 }
 
 /// The mail that is new, oldest first.
-async fn look(watch: &mut Watch, args: &ChangesArgs, view: &dyn View) -> Result<Vec<Message>> {
+async fn look(watch: &mut Lookout, args: &ChangesArgs, view: &dyn View) -> Result<Vec<Message>> {
     let started = now();
     if !watch.needs_search(started, view.activity().await?) {
         return Ok(Vec::new());
@@ -79,7 +75,7 @@ async fn look(watch: &mut Watch, args: &ChangesArgs, view: &dyn View) -> Result<
     Ok(watch.take_in(started, recent))
 }
 
-async fn recent(watch: &Watch, args: &ChangesArgs, view: &dyn View) -> Result<Vec<Message>> {
+async fn recent(watch: &Lookout, args: &ChangesArgs, view: &dyn View) -> Result<Vec<Message>> {
     let filters =
         Filters { label: args.label.clone(), include_spam_trash: true, ..Filters::default() };
     let query = format!("after:{}", watch.floor() / 1_000);
@@ -100,7 +96,7 @@ fn unusable(cursor: &str) -> Failure {
     let message = "That cursor is from before the account moved to Google's MCP server. Catch up with \
                    `list --after DATE`, then go on from the fresh `cursor` given here.";
     Failure::new(Reason::CursorExpired, message)
-        .with("cursor", Watch::new(now(), String::new()).cursor())
+        .with("cursor", Lookout::new(now(), String::new()).cursor())
 }
 
 fn now() -> i64 {

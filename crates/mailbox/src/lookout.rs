@@ -1,7 +1,9 @@
-//! When to look and when to search. All of it travels in the cursor. Times are epoch milliseconds.
+//! When to look for new mail on the MCP route, which has no history, and when to search for it. All of
+//! it travels in a cursor. Times are epoch milliseconds.
 
 use gmail_roles_core::MessageId;
-use gmail_roles_mailbox::Message;
+
+use crate::Message;
 
 /// Starts the cursor, and is its version.
 const MARK: &str = "a1";
@@ -16,7 +18,7 @@ const LOOKS_APART: (i64, i64) = (2_000, 3 * MINUTE);
 const OVERLAP: i64 = 20 * MINUTE;
 
 #[derive(Debug, PartialEq)]
-pub(super) struct Watch {
+pub struct Lookout {
     /// Mail from before this is not new.
     floor: i64,
     quiet_since: i64,
@@ -27,8 +29,8 @@ pub(super) struct Watch {
     reported: Vec<(MessageId, i64)>,
 }
 
-impl Watch {
-    pub(super) fn new(now: i64, activity: String) -> Self {
+impl Lookout {
+    pub fn new(now: i64, activity: String) -> Self {
         Self {
             floor: now,
             quiet_since: now,
@@ -41,15 +43,15 @@ impl Watch {
 
     /// It reaches back, so that mail which turns up late is not lost. What is there already must
     /// then be given to [`Self::start`].
-    pub(super) fn unstarted(now: i64) -> Self {
+    pub fn unstarted(now: i64) -> Self {
         Self { floor: (now - OVERLAP).max(0), ..Self::new(now, UNSTARTED.to_owned()) }
     }
 
-    pub(super) fn has_started(&self) -> bool {
+    pub fn has_started(&self) -> bool {
         self.activity != UNSTARTED
     }
 
-    pub(super) fn parse(cursor: &str) -> Option<Self> {
+    pub fn parse(cursor: &str) -> Option<Self> {
         let mut parts = cursor.split('.');
         parts.next().filter(|mark| *mark == MARK)?;
         let mut time = || parts.next()?.parse().ok().filter(|time| (0..1 << 50).contains(time));
@@ -62,32 +64,32 @@ impl Watch {
         Some(Self { floor, quiet_since, looked, searched, activity, reported })
     }
 
-    pub(super) fn cursor(&self) -> String {
+    pub fn cursor(&self) -> String {
         let Self { floor, quiet_since, looked, searched, activity, reported } = self;
         let start = format!("{MARK}.{floor}.{quiet_since}.{looked}.{searched}.{activity}");
         reported.iter().fold(start, |cursor, (id, time)| format!("{cursor}.{id}:{time}"))
     }
 
-    pub(super) fn floor(&self) -> i64 {
+    pub fn floor(&self) -> i64 {
         self.floor
     }
 
     /// How long the next look can wait. A clock that was set back adds nothing to that.
-    pub(super) fn until_due(&self, now: i64) -> u64 {
+    pub fn until_due(&self, now: i64) -> u64 {
         let pause = (self.looked - self.quiet_since).clamp(LOOKS_APART.0, LOOKS_APART.1);
         let due = (self.looked + pause).min(self.searched + SEARCH_AT_LEAST_EVERY);
         if now < self.looked { 0 } else { (due - now).max(0).unsigned_abs() }
     }
 
     /// Notes a look at the counts.
-    pub(super) fn needs_search(&mut self, now: i64, activity: String) -> bool {
+    pub fn needs_search(&mut self, now: i64, activity: String) -> bool {
         self.looked = now;
         let has_changed = std::mem::replace(&mut self.activity, activity) != self.activity;
         has_changed || !(0..SEARCH_AT_LEAST_EVERY).contains(&(now - self.searched))
     }
 
     /// Notes the first search. If mail has come since the watch was made, the next look searches again.
-    pub(super) fn start(&mut self, activity: String, found: Vec<Message>) {
+    pub fn start(&mut self, activity: String, found: Vec<Message>) {
         let started = self.searched;
         let (new, old): (Vec<_>, _) = found.into_iter().partition(|it| is_since(it, started));
         self.activity = if new.is_empty() { activity } else { String::new() };
@@ -95,7 +97,7 @@ impl Watch {
     }
 
     /// Notes a search that began at `now`, and returns what is new in it.
-    pub(super) fn take_in(&mut self, now: i64, mut found: Vec<Message>) -> Vec<Message> {
+    pub fn take_in(&mut self, now: i64, mut found: Vec<Message>) -> Vec<Message> {
         found.retain(|message| is_since(message, self.floor));
         (self.searched, self.floor) = (now, self.floor.max(now - OVERLAP));
         found.retain(|message| !self.reported.iter().any(|(id, _)| *id == message.id));
@@ -123,7 +125,7 @@ mod tests {
 
     #[test]
     fn a_quiet_day_costs_under_1500_requests_and_has_a_search_every_quarter_of_an_hour() {
-        let (mut watch, mut now) = (Watch::new(0, "same".into()), 0);
+        let (mut watch, mut now) = (Lookout::new(0, "same".into()), 0);
         let (mut requests, mut last_search) = (11, 0);
         while now < DAY {
             now += i64::try_from(watch.until_due(now)).unwrap();
@@ -133,14 +135,14 @@ mod tests {
                 (requests, last_search) = (requests + 10, now);
                 watch.take_in(now, Vec::new());
             }
-            watch = Watch::parse(&watch.cursor()).unwrap();
+            watch = Lookout::parse(&watch.cursor()).unwrap();
         }
         assert!((1_400..=1_500).contains(&requests), "{requests}");
     }
 
     #[test]
     fn a_clock_that_was_set_back_does_not_stop_the_looks() {
-        let mut watch = Watch::new(DAY, "same".into());
+        let mut watch = Lookout::new(DAY, "same".into());
         assert_eq!(watch.until_due(0), 0);
         assert!(watch.needs_search(0, "same".into()));
     }
