@@ -93,16 +93,9 @@ fn the_printed_policy_file_makes_the_same_grants_as_the_names() {
 #[test]
 fn a_run_takes_a_preset_and_no_preset_lifts_a_parents_masking() {
     let office = Office::new();
-    let run = |line: &str| {
-        office
-            .command(
-                OWNER,
-                &format!("run --no-sandbox --preset triage -- gmail-modify-no-delete {line}"),
-            )
-            .run()
-    };
-    assert_eq!(office.unchanged_by(|| run(SEND)).fails(6, "grant")["limit"], "recipient");
-    run("send --to me@example.com --subject Digest").ok();
+    let (_run, agent) = office.lasting_run("--preset triage");
+    agent.refused(SEND, "recipient");
+    agent.ok("send --to me@example.com --subject Digest");
     let parent = office.agent("parent", "--mask-secrets --depth 1");
     let child = parent.manage("grant --to child --preset reader --no-mask-secrets").ok();
     assert_eq!(child["grant"]["mask_secrets"], true);

@@ -120,3 +120,21 @@ fn hidden_mail_makes_nobody_known_and_a_child_keeps_the_limit() {
     }
     office.manage("grant --role admin --to typo --recipient knwon").fails(2, "usage");
 }
+
+#[test]
+fn a_refused_message_can_be_requested_with_its_files() {
+    let office = Office::new();
+    let agent = office.agent("agent", "--recipient me");
+    office.file("minutes.txt", "Agreed.");
+    let refusal = agent.refused(
+        "send --to client@example.net --subject Minutes --attach minutes.txt",
+        "recipient",
+    );
+    let (_, line) = refusal["request"].as_str().unwrap().split_once(' ').unwrap();
+    let request = office.unchanged_by(|| agent.ok(line))["request"].take();
+    let waiting = office.manage("requests").ok().to_string();
+    assert!(waiting.contains("minutes.txt"), "{waiting}");
+    office.manage(&format!("approve {request}")).ok();
+    assert!(String::from_utf8_lossy(&office.gmail.sent()[0].raw).contains("minutes.txt"));
+    agent.run("request --reason Please --attach minutes.txt -- archive $BILL").fails(2, "usage");
+}

@@ -88,6 +88,7 @@ fn random_facts(random: &mut Rng) -> Facts {
             pick(random, &["me@example.com", "me@example.com", "x@example.com"]).into(),
         ),
         answered: Some(random.bool().then(|| vec![address(pick(random, &ADDRESSES))])),
+        readers: Some(vec![address(pick(random, &ADDRESSES))]),
         sees_label: Some(random.u8(..4) > 0),
         sees_threads: Some(random.u8(..4) > 0),
         own: ADDRESSES.map(|email| (email.to_owned(), random.bool())).into(),
@@ -106,6 +107,13 @@ fn random_labels(random: &mut Rng) -> Vec<Label> {
 }
 
 fn assert_sees_no_more(narrower: &Grant, wider: &Grant, labels: &[Label], context: &str) {
+    let [own, above] = [narrower, wider].map(|grant| grant.policy.visibility());
+    assert!(own.masks >= above.masks, "{context}");
+    assert!(
+        above.max_age.is_none() || own.max_age.is_some() && own.max_age <= above.max_age,
+        "{context}"
+    );
+    assert!(above.conversation.is_none() || own.conversation == above.conversation, "{context}");
     let [own, above] =
         [narrower, wider].map(|grant| grant.policy.visibility().thread_rule(labels, Vec::new()));
     for (one, other) in labels.iter().flat_map(|one| labels.iter().map(move |other| (one, other))) {

@@ -136,6 +136,7 @@ pub(crate) fn facts() -> Facts {
         mailbox_labels: Some(mailbox_labels()),
         default_sender: Some("me@example.com".to_owned()),
         answered: Some(None),
+        readers: Some(Vec::new()),
         sees_label: Some(true),
         sees_threads: Some(true),
         ..Facts::new(false, Vec::new())

@@ -250,8 +250,10 @@ impl Context<'_> {
         use TalkCommand as T;
         let holder = &agent.holder;
         match command {
-            T::Request { reason, command } => {
-                asking::request(self, agent, reason, &command, options).await.map(R::Requested)
+            T::Request { reason, command, files, attach: _ } => {
+                asking::request(self, agent, reason, &command, files, options)
+                    .await
+                    .map(R::Requested)
             }
             T::RequestStatus { id, wait } => {
                 asking::status(self, holder, &id, wait).await.map(R::RequestStatus)

@@ -1,9 +1,11 @@
 //! The commands for asking an approver and for talking to other agents.
 
+use std::path::PathBuf;
+
 use clap::{Args, Subcommand};
 use serde::{Deserialize, Serialize};
 
-use super::free_text;
+use super::{AttachedFile, free_text};
 use crate::grant::{FullName, LimitArgs};
 use crate::{Role, Seconds, Word};
 
@@ -15,6 +17,14 @@ pub enum TalkCommand {
         /// Why it is needed, for the approver
         #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = free_text)]
         reason: String,
+        /// Attach this file to the requested message
+        #[arg(long, value_name = "FILE")]
+        #[serde(skip)]
+        attach: Vec<PathBuf>,
+        /// The content of `attach`.
+        #[arg(skip)]
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        files: Vec<AttachedFile>,
         /// The command, from its command word on; it can name no file
         #[arg(last = true, required = true)]
         command: Vec<String>,

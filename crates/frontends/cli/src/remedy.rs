@@ -98,6 +98,7 @@ impl Executable {
         let mut command: Vec<String> =
             arguments.iter().map(|argument| argument.to_string_lossy().into_owned()).collect();
         let task = take_option(&mut command, "--task");
+        let files = take_option(&mut command, "--attach");
         command.retain(|argument| argument != "--dry-run");
         if let Some(instead) = failure.details.instead {
             command.splice(..1, [instead.to_string()]);
@@ -115,7 +116,7 @@ impl Executable {
             Surface::CommandLine => {
                 let before = [self.role.executable(), "request"]
                     .into_iter()
-                    .chain(task.iter().map(String::as_str));
+                    .chain(task.iter().chain(&files).map(String::as_str));
                 let words = before
                     .chain(["--reason", "WHY", "--"])
                     .chain(command.iter().map(String::as_str));
@@ -134,6 +135,11 @@ impl Executable {
                 if let Some(task) = task.iter().find_map(|word| word.strip_prefix("--task=")) {
                     arguments["task"] = task.into();
                 }
+                let files: Vec<_> =
+                    files.iter().filter_map(|word| word.strip_prefix("--attach=")).collect();
+                if !files.is_empty() {
+                    arguments["attach"] = files.into();
+                }
                 failure.with("request", arguments).and(
                     "To ask for it, call the `request` tool with the arguments in the `request` \
                      field, and your reason for WHY.",
@@ -145,7 +151,7 @@ impl Executable {
 
 fn names_input(argument: &str) -> bool {
     let option = argument.split('=').next().unwrap_or_default();
-    matches!(option, "-" | "--attach" | "--body-file" | "--html-file" | "--out")
+    matches!(option, "-" | "--body-file" | "--html-file" | "--out")
 }
 
 /// Removes each use of an option, with its value, and returns them.

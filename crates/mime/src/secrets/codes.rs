@@ -32,10 +32,17 @@ impl Passage<'_> {
         if !is_surely_one && (self.has_ordinary_label(span.start) || self.is_of_a_meeting) {
             return false;
         }
+        // People write all sorts of numbers to each other, so there it takes a word.
+        if self.subject.is_reply && !(is_of_code && (is_of_sign_in || is_labelled)) {
+            return false;
+        }
         match shape {
             // Such as the confirmation code of a flight.
             Shape::Jumble | Shape::Common if self.subject.is_ordinary => false,
-            Shape::Digits | Shape::Jumble if self.is_excerpt => true,
+            Shape::Digits if self.is_excerpt => true,
+            Shape::Jumble if self.is_excerpt => {
+                is_of_code || is_of_sign_in || !is_like_a_model(&self.text[span.clone()])
+            }
             Shape::Digits => {
                 let is_a_note = self.chars <= MAX_NOTE_CHARS && !self.cues.has(Kind::Ordinary);
                 is_labelled
@@ -83,7 +90,9 @@ impl Passage<'_> {
 
     fn is_alone(&self, span: &Range<usize>) -> bool {
         let is_bare = |line: &mut dyn Iterator<Item = char>| {
-            line.take(SENTENCE).take_while(|c| *c != '\n').all(|c| !c.is_alphanumeric())
+            line.take(SENTENCE)
+                .take_while(|c| *c != '\n')
+                .all(|c| !c.is_alphanumeric() && !matches!(c, '<' | '='))
         };
         is_bare(&mut self.text[..span.start].chars().rev())
             && is_bare(&mut self.text[span.end..].chars())
@@ -97,6 +106,12 @@ impl Passage<'_> {
             password_in(&rest[..rest.floor_char_boundary(PARAGRAPH)], self.is_excerpt)
         })
     }
+}
+
+/// Letters, and then three digits or more, as in a product's name.
+fn is_like_a_model(code: &str) -> bool {
+    let digits = code.trim_start_matches(|c: char| c.is_ascii_alphabetic() || c == '-');
+    digits.len() >= 3 && digits.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 /// `rest` is the text behind the word "password".

@@ -90,7 +90,7 @@ impl Passage<'_> {
         let signs_in = SIGNS_IN.iter().any(|word| joined.contains(word));
         let says_so = signs_in || has_word(&lower_path, &CONFIRMS);
         let names_a_token = names_a_token(&lower_path);
-        let has_token = has_token(path) || names_a_token || says_so && has_short_token(path);
+        let has_token = has_token(path) || names_a_token || says_so && ends_in_a_short_token(path);
         if !has_token || is_meeting(&link) || !signs_in && has_word(&lower_path, &IS_ORDINARY) {
             return false;
         }
@@ -137,9 +137,9 @@ fn has_token(path: &str) -> bool {
     })
 }
 
-fn has_short_token(path: &str) -> bool {
+fn ends_in_a_short_token(path: &str) -> bool {
     let is_number = |piece: &str| piece.bytes().all(|byte| byte.is_ascii_digit());
-    pieces(path).any(|piece| {
+    pieces(path).filter(|piece| !piece.is_empty()).last().is_some_and(|piece| {
         let is_long = piece.len() >= 16 && !piece.contains(['-', '_']);
         piece.len() >= 6
             && (is_long || is_number(piece) || changes_of_kind(&piece.replace(['-', '_'], "")) >= 2)

@@ -86,6 +86,7 @@ struct Topic {
     is_sign_in: bool,
     is_ordinary: bool,
     names_a_code: bool,
+    is_reply: bool,
 }
 
 impl Topic {
@@ -95,7 +96,8 @@ impl Topic {
         // "Order confirmation" is none, but "Verification code for your order" is.
         let is_sign_in =
             cues.has(Kind::Password) || cues.has(Kind::SignIn) && (!is_ordinary || names_a_code);
-        Self { is_sign_in, is_ordinary: is_ordinary && !is_sign_in, names_a_code }
+        let is_reply = subject.get(..3).is_some_and(|start| start.eq_ignore_ascii_case("re:"));
+        Self { is_sign_in, is_ordinary: is_ordinary && !is_sign_in, names_a_code, is_reply }
     }
 }
 
@@ -142,7 +144,8 @@ impl<'a> Passage<'a> {
         let is_cut = self.text.chars().count() >= CUT_SNIPPET_CHARS;
         let stands_apart = !rest.ends_with(|c: char| c.is_ascii_alphabetic())
             && !is_within(rest.len(), &self.links);
-        (is_cut && is_expected && stands_apart && end.len() >= 2).then_some(end)
+        (is_cut && is_expected && !self.subject.is_reply && stands_apart && end.len() >= 2)
+            .then_some(end)
     }
 }
 

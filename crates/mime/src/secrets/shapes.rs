@@ -5,9 +5,9 @@ use std::ops::Range;
 use crate::clean::is_unspaced;
 
 const CURRENCY_SIGNS: &str = "$€£¥₹₩₽₺₫₴₪฿円元원%";
-const UNITS: [&str; 22] = [
+const UNITS: [&str; 23] = [
     "usd", "eur", "gbp", "chf", "jpy", "inr", "kr", "zł", "kč", "руб", "rs", "euro", "euros",
-    "dollars", "bytes", "kb", "mb", "km", "miles", "points", "ms", "seconds",
+    "dollars", "bytes", "kb", "mb", "km", "miles", "points", "ms", "msec", "seconds",
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -33,7 +33,7 @@ pub(super) async fn plan_mail(
     };
     if names_a_file {
         return Err(Failure::usage(
-            "A request can name no file and no standard input. Give text with --body and ids as arguments, or save a draft and request `draft-send`.",
+            "A request can name no file and no standard input. Give text with --body, ids as arguments, and --attach before the `--`.",
         ));
     }
     let asker = Caller::holder(grant.clone());

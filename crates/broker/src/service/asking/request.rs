@@ -1,6 +1,6 @@
 //! The asker's side: `request` and `request-status`.
 
-use gmail_roles_core::command::{Command, Options};
+use gmail_roles_core::command::{AttachedFile, Command, Inputs, Options};
 use gmail_roles_core::grammar::parse_requested;
 use gmail_roles_core::result::{RequestStatus, Requested};
 use gmail_roles_core::{Failure, Reason, Result, Seconds};
@@ -31,6 +31,7 @@ pub(crate) async fn request(
     agent: &Agent,
     reason: String,
     arguments: &[String],
+    files: Vec<AttachedFile>,
     options: &Options,
 ) -> Result<Requested> {
     check_text(&reason)?;
@@ -39,7 +40,8 @@ pub(crate) async fn request(
             "A requested command is at most {MAX_COMMAND_BYTES} bytes. Save a draft and request `draft-send`."
         )));
     }
-    let (command, inner) = parse_requested(arguments)?;
+    let (mut command, inner) = parse_requested(arguments)?;
+    attach(files, &mut command)?;
     if inner.dry_run || inner.task.is_some() {
         return Err(Failure::usage(
             "The requested command takes no --dry-run, and --task goes before the `--`.",
@@ -86,6 +88,17 @@ pub(crate) async fn request(
         context.service.announce(&request);
         receipt(context, &request)
     }))
+}
+
+fn attach(files: Vec<AttachedFile>, command: &mut Command) -> Result<()> {
+    if let Command::Mail(command) = command
+        && let Inputs::Compose(compose) = command.inputs()
+    {
+        compose.files = files;
+    } else if !files.is_empty() {
+        return Err(Failure::usage("That command writes no message. Leave out --attach."));
+    }
+    Ok(())
 }
 
 fn receipt(context: &Context<'_>, request: &Request) -> Requested {

@@ -72,8 +72,9 @@ impl NewGrant<'_> {
 /// That Google asks about a call tells its caller that there is mail behind it, hidden or not.
 fn forms_may_tell(context: &Context<'_>, issuer: &Caller, grant: &Grant) -> Option<String> {
     let (gate, account) = (&context.service.gate, &grant.account);
+    let visibility = grant.policy.visibility();
     let may_tell = matches!(issuer, Caller::Owner)
-        && grant.policy.visibility().hides_anything()
+        && (visibility.hides_anything() || visibility.masks)
         && gate.route(account, Role::Admin) == Some(Route::Mcp)
         && !reading_is_allowed(&gate.state, account);
     may_tell.then(|| format!(

@@ -5,9 +5,9 @@ use std::fs::File;
 use std::io::{IsTerminal, Read};
 use std::os::fd::AsFd;
 use std::os::unix::fs::FileTypeExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use gmail_roles_core::command::{AttachedFile, Command, Compose, Inputs};
+use gmail_roles_core::command::{AttachedFile, Command, Compose, Inputs, TalkCommand};
 use gmail_roles_core::text::{decode_file, printable};
 use gmail_roles_core::{Blob, Environment, Failure, MessageId, Result};
 use gmail_roles_engine::bulk::check_number_of_ids;
@@ -42,7 +42,13 @@ impl Files {
 
     /// Fills in the command's inputs. Returns the folder that it saves in, if it has one.
     pub(crate) fn load(self, command: &mut Command) -> Result<Option<OutFolder>> {
-        let Command::Mail(command) = command else { return Ok(None) };
+        let command = match command {
+            Command::Mail(command) => command,
+            Command::Talk(TalkCommand::Request { attach, files, .. }) => {
+                return self.load_attachments(attach, files).map(|()| None);
+            }
+            Command::Talk(_) => return Ok(None),
+        };
         match command.inputs() {
             Inputs::Ids(ids) => self.load_ids(ids)?,
             Inputs::Compose(compose) => self.load_compose(compose)?,
@@ -89,7 +95,15 @@ impl Files {
         if let Some(path) = compose.html_file.take() {
             compose.html = Some(self.read_body(&path)?);
         }
-        for path in std::mem::take(&mut compose.attach) {
+        self.load_attachments(&mut compose.attach, &mut compose.files)
+    }
+
+    fn load_attachments(
+        &self,
+        paths: &mut Vec<PathBuf>,
+        files: &mut Vec<AttachedFile>,
+    ) -> Result<()> {
+        for path in std::mem::take(paths) {
             let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
             if name.contains(char::is_control) {
                 return Err(Failure::usage(format!(
@@ -97,7 +111,7 @@ impl Files {
                     shown(&path)
                 )));
             }
-            compose.files.push(AttachedFile {
+            files.push(AttachedFile {
                 name,
                 content: Blob(self.read_all(self.open(&path)?, &path)?),
             });

@@ -66,7 +66,6 @@ impl Menu<'_> {
             (_, "task") => {
                 self.identity.commands.contains(&Word::AgentAccept) && self.options.task.is_none()
             }
-            (Word::Read, "unmask") => under_grant(&self.executable.environment),
             // Google's MCP server has no way to do these.
             (Word::Read, "part")
             | (Word::Changes, "type")
