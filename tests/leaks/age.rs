@@ -35,6 +35,7 @@ fn older_messages_are_absent_even_from_a_thread_that_goes_on() {
         assert_eq!(agent.listed("'OR from:ann@example.org'"), [&*new]);
     } else {
         // A word matches a whole thread, so its absence would tell as much as its presence.
+        agent.run("count 'AND deposit'").fails(2, "usage");
         assert_eq!(agent.listed("'keys -deposit'"), agent.listed("'keys -nonsense'"));
     }
     agent.ok("archive --query from:ann@example.org --max 5");

@@ -91,6 +91,7 @@ fn a_run_only_replies_and_only_to_those_who_are_on_all_that_it_sees() {
         "send --to ann@example.org --body Hi".to_owned(),
         format!("archive {last}"),
         "label-create Note".to_owned(),
+        "export --out mail".to_owned(),
     ] {
         agent.refused(&line, "conversation");
     }
@@ -169,6 +170,9 @@ fn runs_share_no_draft_request_key_log_or_inbox() {
         two.ok(&format!("reply {other} --body Hi --idempotency-key k")).get("replayed").is_none()
     );
     assert_ne!(two.request(&format!("{SEND} --idempotency-key r")), request);
+    [(); 2].iter().for_each(|()| drop(one.request(SEND)));
+    one.run(&format!("request --reason More -- {SEND}")).fails(2, "too_many");
+    two.request(SEND);
     assert_eq!(two.manage("log").ok()["entries"], json!([]));
 
     one.refused("agent-notify peer Psst", "right");

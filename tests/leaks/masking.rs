@@ -177,3 +177,32 @@ fn a_list_costs_no_more_for_being_masked() {
     calls("first", "");
     assert_eq!(calls("masked", "--mask-secrets"), calls("plain", ""));
 }
+
+#[test]
+fn words_that_a_stranger_adds_to_the_thread_do_not_make_a_guess_tell() {
+    let office = Office::new();
+    let agent = office.agent("agent", "--mask-secrets");
+    office.arrive("Hello", "From: bank@example.org", "Your login code is 463820.", 2);
+    office.arrive("Hello", "From: eve@example.net", "x/463820 x/463821", 1);
+    for form in ["'\"code is {}\"'", "'from:bank@example.org {}'", "'login -{}'"] {
+        let count =
+            |guess| agent.ok(&format!("count {}", form.replace("{}", guess)))["count"].take();
+        assert_eq!(count(CODE), count("463821"), "{form}");
+    }
+}
+
+#[test]
+fn an_invitation_is_masked_like_its_message() {
+    let office = Office::new();
+    let event = format!(
+        "BEGIN:VCALENDAR\r\nMETHOD:REQUEST\r\nBEGIN:VEVENT\r\nDTSTART:20270105T100000Z\r\n\
+         SUMMARY:Your login code is {CODE}\r\nEND:VEVENT\r\nEND:VCALENDAR"
+    );
+    let id = office.arrive("Login", "Content-Type: text/calendar", &event, 0);
+    let read = office.agent("agent", "--mask-secrets").ok(&format!("read {id}"));
+    assert!(!read.to_string().contains(CODE), "{read}");
+    assert!(
+        !on_rest() || read["messages"][0]["invitation"]["summary"] == "Your login code is [masked]",
+        "{read}"
+    );
+}

@@ -4,7 +4,7 @@ use rustix::process::Signal;
 use serde_json::{Value, json};
 
 use crate::office::{Office, column};
-use crate::support::{Call, Fault, FaultKind, OWNER, Run, eventually, method};
+use crate::support::{Call, Fault, FaultKind, OWNER, Run, by_route, eventually, method};
 
 const REPLY: &str = "gmail-admin reply $GMAIL_ROLES_MESSAGE --body Thanks >/dev/null";
 
@@ -136,18 +136,23 @@ fn a_failed_run_is_tried_three_times_unless_it_has_or_may_have_acted() {
                 .inject(Fault::new(FaultKind::DropAfter).method(method("messages.send")).times(1));
         }
         given_up.push(office.ticket(&format!("t{}", given_up.len())));
-        let (result, _) = office.once("", &format!("{script}; exit 1")).partial();
-        assert_eq!(
-            (&result["failed"], &result["given_up"][0]),
-            (&json!(runs), &json!(given_up.last())),
-            "{script}"
-        );
+        for run in 1..=runs {
+            let (result, _) = office.once("", &format!("{script}; exit 1")).partial();
+            let expected = json!(given_up.last().filter(|_| run == runs));
+            assert_eq!(
+                (&result["failed"], &result["given_up"][0]),
+                (&json!(1), &expected),
+                "{script}"
+            );
+        }
     }
     assert_eq!(office.once("", REPLY).ok()["done"], 0);
     assert_eq!(office.gmail.sent().len(), 2);
     let status = office.manage("status").ok();
     assert_eq!(column(&status["given_up"], "message"), given_up);
     assert!(crate::setting::has_line(&status["warnings"], &given_up[0]));
+    office.once("--since 1h", REPLY).ok();
+    assert_eq!(office.ran_for(), given_up[..2]);
 }
 
 #[test]
@@ -197,14 +202,14 @@ fn a_run_leaves_nothing_for_the_next_and_cannot_read_the_watchs_log() {
     let _ = [office.ticket("ann"), office.ticket("bob")];
     let script = "grep -q Readable notes && test ! -e /tmp/left && touch /tmp/left \
                   && ! touch here 2>/dev/null && ! test -f /proc/self/fd/1";
-    let mut call = office.command(
-        "sh",
-        &format!(
-            "-c 'exec \"$@\" >../watch.log' sh {OWNER} watch bot --once --no-network -- sh -c"
-        ),
-    );
-    call.command.arg(script);
-    assert_eq!(call.run().code, Some(0));
+    let logging_to = |file: &str| {
+        let watch = format!("{OWNER} watch bot --once --no-network -- sh -c");
+        let mut call = office.command("sh", &format!("-c 'exec \"$@\" >{file}' sh {watch}"));
+        call.command.arg(script);
+        call.run().code
+    };
+    assert_eq!((logging_to("nohup.out"), office.ran_for().len()), (Some(2), 0));
+    assert_eq!(logging_to("../watch.log"), Some(0));
     assert_eq!(office.ran_for().len(), 2);
 }
 
@@ -245,7 +250,7 @@ fn a_run_whose_watch_was_killed_is_not_repeated_once_it_has_sent() {
 fn a_run_that_hangs_is_ended() {
     let office = Office::watched("");
     office.ticket("ann");
-    assert_eq!(office.once("--time-limit 1s", "sleep 600").partial().0["failed"], 3);
+    assert_eq!(office.once("--time-limit 1s", "sleep 600").partial().0["failed"], 1);
 }
 
 #[test]
@@ -271,4 +276,55 @@ fn bad_input_costs_no_message_a_try_and_only_an_ancestor_may_watch() {
     manager.manage("watch manager/helper --once --since 1h --no-network -- true").ok();
     assert_eq!(office.ran_for(), [id]);
     assert_eq!(office.log("--grant manager --command watch").len(), 1);
+}
+
+#[test]
+fn two_watches_share_the_messages_and_repeat_none() {
+    let office = Office::watched("");
+    let mut ids: Vec<_> = (0..20).map(|number| office.ticket(&format!("t{number}"))).collect();
+    let watches =
+        [(); 2].map(|()| office.watch("--once --jobs 3", "echo $GMAIL_ROLES_MESSAGE").spawn());
+    let printed = watches.map(|watch| watch.wait().text().to_owned()).concat();
+    let mut runs: Vec<_> = printed.lines().filter(|line| !line.starts_with('{')).collect();
+    runs.sort_unstable();
+    ids.sort();
+    assert_eq!(runs, ids);
+}
+
+#[test]
+fn a_message_that_gmail_fails_on_holds_up_no_other() {
+    let office = Office::watched("");
+    let ids = [office.ticket("ann"), office.ticket("bob")];
+    let fault = format!("{},message={},always", by_route("precondition", "tool-error"), ids[0]);
+    office.gmail.inject(fault.parse::<Fault>().unwrap());
+    assert_eq!(office.once("", REPLY).partial().0["postponed"], 1);
+    office.gmail.clear_faults();
+    office.once("", REPLY).ok();
+    assert_eq!(office.ran_for(), [&*ids[1], &ids[0]]);
+}
+
+#[test]
+fn an_update_brings_in_the_mail_that_has_come_since_the_watch_began() {
+    let office = Office::watched("show_label = 'Support'");
+    for id in [office.arrive("Old", "From: a@example.org", "Help", 30), office.ticket("ann")] {
+        office.gmail.relabel(&id, &["Bills"], &[]).unwrap();
+    }
+    assert_eq!(office.once("", "true").ok()["done"], 0);
+    office.apply_bot("per_conversation = true\nshow_label = ['Support', 'Bills']");
+    office.once("", "true").ok();
+    assert_eq!(office.ran_for(), office.gmail.search("from:ann@example.org").unwrap());
+}
+
+#[test]
+fn since_puts_older_mail_before_what_waits_in_its_thread() {
+    let office = Office::new();
+    let first = office.arrive("ann", "From: ann@example.org", "Help", 2);
+    office.standing("");
+    office.once("", "true");
+    let second = office.ticket("ann");
+    office.once("", "false").partial();
+    office.once("--since 3h", "true").ok();
+    let mut ran = office.ran_for();
+    ran.retain(|id| [&first, &second].contains(&id));
+    assert_eq!(ran, [first, second]);
 }

@@ -8,6 +8,8 @@ use gmail_roles_core::{Failure, Label, LabelId, MessageId, Reason, Result, Route
 use gmail_roles_mailbox::{
     Depth, Event, Lookout, Message, MessageRef, Search, View, all_ids, resolve_label,
 };
+use gmail_roles_policy::Visibility;
+use gmail_roles_storage::digest;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -20,7 +22,9 @@ const POLL: Duration = Duration::from_secs(1);
 const HOUR: i64 = 3_600_000;
 /// Without history, a label is noticed only on mail of this age.
 const LABELLED_WITHIN: i64 = 7 * 24 * HOUR;
-/// Totals can cancel out.
+/// The same where only one of Gmail's labels counts, as for mail that comes out of Spam. Much has it.
+const MOVED_WITHIN: i64 = 48 * HOUR;
+/// Totals can cancel out, and do not tell of all that comes into view.
 const SEARCH_LABELLED_EVERY: i64 = 6 * HOUR;
 
 /// How far a watch has come. The ledger stores it. Times are epoch milliseconds.
@@ -28,6 +32,8 @@ const SEARCH_LABELLED_EVERY: i64 = 6 * HOUR;
 #[serde(default)]
 pub struct WatchPlace {
     began: i64,
+    /// A digest of the limits that hide mail. An update can bring some into view.
+    view: Option<String>,
     /// On REST: a point in history, and a time up to which all is known, should that expire.
     history: Option<(u64, i64)>,
     /// On the MCP route: the cursor of a [`Lookout`].
@@ -107,13 +113,21 @@ impl Watcher<'_> {
         Ok(found)
     }
 
-    /// `at_once` makes it search where it would else trust the labels' totals.
-    pub async fn look(&self, place: &mut WatchPlace, at_once: bool) -> Result<Arrivals> {
+    pub async fn look(&self, place: &mut WatchPlace) -> Result<Arrivals> {
         self.view.refresh();
-        match self.view.route() {
-            Route::Rest => Ok(Arrivals { new: self.by_history(place).await?, earlier: Vec::new() }),
-            Route::Mcp => self.by_search(place, at_once).await,
+        let Visibility { shown, hidden, hidden_addresses, max_age, .. } = self.view.visibility();
+        let view =
+            digest(format!("{shown:?} {hidden:?} {hidden_addresses:?} {max_age:?}").as_bytes());
+        let has_new_view = place.view.replace(view.clone()).is_some_and(|before| before != view);
+        if self.view.route() == Route::Mcp {
+            return self.by_search(place, has_new_view).await;
         }
+        let mut new = Vec::new();
+        if has_new_view {
+            new = self.since(place.began.max(now() - LABELLED_WITHIN)).await?;
+        }
+        new.extend(self.by_history(place).await?);
+        Ok(Arrivals { new, earlier: Vec::new() })
     }
 
     async fn by_history(&self, place: &mut WatchPlace) -> Result<Vec<MessageRef>> {
@@ -190,26 +204,24 @@ impl Watcher<'_> {
         Ok(found)
     }
 
-    async fn by_search(&self, place: &mut WatchPlace, at_once: bool) -> Result<Arrivals> {
+    async fn by_search(&self, place: &mut WatchPlace, has_new_view: bool) -> Result<Arrivals> {
         let (started, kept) = (now(), place.lookout.as_deref().and_then(Lookout::parse));
         // What history has not told of is new, on an account that has come from REST.
         let known_until = place.history.take().map_or(place.began, |(_, time)| time);
-        let is_first = kept.is_none();
+        let is_first = kept.is_none() || has_new_view;
         let mut lookout = kept.unwrap_or_else(|| Lookout::unstarted(known_until));
         let mut found = Vec::new();
-        if lookout.needs_search(started, self.view.activity().await?) || at_once {
+        if lookout.needs_search(started, self.view.activity().await?) || is_first {
             let near = self.dated(self.since(lookout.floor()).await?).await?;
             found = lookout.take_in(started, near);
-            if let Some(total) = self.labelled_total().await? {
-                let (before, searched) = place.labelled;
-                let is_due = at_once || !(0..SEARCH_LABELLED_EVERY).contains(&(started - searched));
-                place.labelled.0 = total;
-                if is_due || total > before + found.len() {
-                    let far = self.dated(self.since(started - LABELLED_WITHIN).await?).await?;
-                    found.extend(far);
-                    found.sort_by_key(|message| message.internal_date);
-                    place.labelled.1 = started;
-                }
+            let (total, (before, searched)) = (self.labelled_total().await?, place.labelled);
+            let is_due = is_first || !(0..SEARCH_LABELLED_EVERY).contains(&(started - searched));
+            place.labelled.0 = total.unwrap_or(0);
+            if is_due || place.labelled.0 > before + found.len() {
+                let reach = if total.is_some() { LABELLED_WITHIN } else { MOVED_WITHIN };
+                found.extend(self.dated(self.since(started - reach).await?).await?);
+                found.sort_by_key(|message| message.internal_date);
+                place.labelled.1 = started;
             }
         }
         place.lookout = Some(lookout.cursor());

@@ -312,6 +312,10 @@ impl View for Mailbox {
         self.gmail.refresh();
     }
 
+    fn masks(&self) -> bool {
+        false
+    }
+
     fn limits_links(&self) -> bool {
         false
     }

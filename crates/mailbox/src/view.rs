@@ -94,6 +94,9 @@ pub trait View {
     /// Whether a reply may come from the alias that was addressed.
     fn may_use_aliases(&self) -> bool;
 
+    /// Whether text that is read out of a message's parts must be masked.
+    fn masks(&self) -> bool;
+
     /// Whether the links of mail that is written will be judged.
     fn limits_links(&self) -> bool;
 }

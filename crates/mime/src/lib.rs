@@ -50,4 +50,4 @@ pub use markdown::{Formatted, from_markdown};
 pub use part::{Header, Part, PartBody};
 pub use quotes::{Conversation, Unquoted};
 pub use remote::loads_from_the_web;
-pub use secrets::{MASK, Masked, mask_heading, mask_message};
+pub use secrets::{MASK, Masked, mask_heading, mask_message, mask_text};

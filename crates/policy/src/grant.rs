@@ -194,6 +194,10 @@ impl Grant {
     /// Refuses a mail command that it does not have.
     pub fn check_command(&self, word: Word) -> Result<()> {
         self.check_conversation()?;
+        if word == Word::Export && self.policy.conversation().is_some() {
+            let sentence = "is bound to one conversation, and a whole message tells more than its sender knows. Use `read`.";
+            return Err(self.refusal(LimitKind::Conversation, sentence).beyond_request());
+        }
         if self.policy.commands().contains(&word) {
             return Ok(());
         }

@@ -2,14 +2,14 @@
 
 use futures_util::try_join;
 use gmail_roles_core::command::{Links, Window};
-use gmail_roles_core::result::{Body, FullRow, Image, Row};
+use gmail_roles_core::result::{Body, FullRow, Image, Invitation, Row};
 use gmail_roles_core::{Result, web};
 use gmail_roles_documents::{Text, calendar_text, invitation};
 use gmail_roles_mailbox::{
     LabelNames, Message, Room, View, attachment_row, row_within, with_bodies,
 };
 use gmail_roles_mime::{
-    Content, Conversation, Unquoted, clean_line, content_as, dmarc, with_links,
+    Content, Conversation, Unquoted, clean_line, content_as, dmarc, mask_text, with_links,
 };
 use jiff::tz::TimeZone;
 
@@ -21,12 +21,13 @@ const SNIPPET_CHARS: usize = 200;
 pub(crate) struct Account {
     labels: LabelNames,
     address: String,
+    masks: bool,
 }
 
 impl Account {
     pub(crate) async fn of(view: &dyn View) -> Result<Self> {
         let (labels, profile) = try_join!(view.label_names(), view.profile())?;
-        Ok(Self { labels, address: profile.email_address })
+        Ok(Self { labels, address: profile.email_address, masks: view.masks() })
     }
 }
 
@@ -58,8 +59,13 @@ pub(crate) fn full_row(
     let (headers, calendar) =
         (&message.payload, calendar.as_ref().map(|it| (it, TimeZone::system())));
     let content = content_as(headers, window.prefer);
+    let shown = |text: String| match account.masks {
+        true => mask_text(&text, headers, message.masked.is_some()),
+        false => text,
+    };
     let in_words = (calendar.as_ref().filter(|_| content.body.is_empty()))
-        .and_then(|(it, zone)| calendar_text(&it.bytes, &it.charset, zone));
+        .and_then(|(it, zone)| calendar_text(&it.bytes, &it.charset, zone))
+        .map(|text| Text { body: shown(text.body), ..text });
     let Content { body, hidden_chars, truncated, attachments } = content;
     let before_masking = message.masked.unwrap_or_default();
     let text = in_words.unwrap_or(Text {
@@ -79,6 +85,11 @@ pub(crate) fn full_row(
     let files = attachments.into_iter().map(|it| attachment_row(it, message.is_summary));
     let files = room_in(window, Room::MESSAGE).files(files.collect(), &mut full.row.cut);
     let invitation = calendar.and_then(|(it, zone)| invitation(&it.bytes, &it.charset, &zone));
+    let invitation = invitation.map(|it| Invitation {
+        summary: it.summary.map(shown),
+        location: it.location.map(shown),
+        ..it
+    });
     FullRow {
         content: Some(Body { quoted_chars, attachments: Some(files), invitation, ..body }),
         ..full

@@ -71,7 +71,7 @@ impl Ledger {
     }
 
     /// For writes that can wait, while calls are waiting for the ledger.
-    fn unless_locked<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    pub(crate) fn unless_locked<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         self.database.set_patience(Duration::ZERO)?;
         let outcome = work();
         self.database.set_patience(PATIENCE).and(outcome)

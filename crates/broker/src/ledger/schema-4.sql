@@ -16,7 +16,7 @@ CREATE TABLE watched (
     state TEXT NOT NULL,
     turns INTEGER NOT NULL DEFAULT 0,
     failures INTEGER NOT NULL DEFAULT 0,
-    -- In epoch seconds: for waiting, when it is due; else when it came into its state.
+    -- In epoch seconds: for waiting, when it is due; else when it came into its state, or its run ended.
     time INTEGER NOT NULL,
     -- Of its last turn: whether the run got its handle, how many of its calls have or may have
     -- sent, drafted or asked, and whether it met a cap, a pause or the quota.

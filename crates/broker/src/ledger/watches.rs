@@ -39,6 +39,7 @@ pub(crate) enum Next {
 /// What a run has been up to.
 pub(crate) enum Doing {
     Begins,
+    Ends,
     MayAct,
     DidNotAct,
     IsHeldUp,
@@ -53,7 +54,8 @@ impl Ledger {
         Ok(self.database.value(&sql, [grant, label.as_str()])?.map(|Json(place)| place))
     }
 
-    /// `asked_for` is what the caller wants run although it is older than the watch.
+    /// `asked_for` is what the caller wants run although it is older than the watch, or has been given
+    /// up without a word sent. It takes its turns in the order given.
     pub(crate) fn move_watch(
         &self,
         WatchId { grant, label }: &WatchId,
@@ -65,11 +67,14 @@ impl Ledger {
             "INSERT OR REPLACE INTO watches VALUES (?, ?, ?)",
             params![grant, label.as_str(), Json(place)],
         )?;
-        let revive = "DO UPDATE SET state = 'waiting' WHERE state = 'earlier'";
+        let revive =
+            "DO UPDATE SET rowid = (SELECT max(rowid) + 1 FROM watched), state = 'waiting', time = 0,
+                 failures = iif(state = 'waiting', failures, 0)
+             WHERE state IN ('earlier', 'waiting') OR state = 'given_up' AND acts = 0";
         for (messages, state, if_known) in [
-            (&asked_for.new, "waiting", revive),
             (&found.new, "waiting", "DO NOTHING"),
             (&found.earlier, "earlier", "DO NOTHING"),
+            (&asked_for.new, "waiting", revive),
         ] {
             let sql = format!(
                 "INSERT INTO watched (grant_id, label, message, thread, state, time)
@@ -168,6 +173,7 @@ impl Ledger {
         let Some(message) = grant.policy.conversation() else { return Ok(()) };
         let change = match doing {
             Doing::Begins => "has_begun = 1",
+            Doing::Ends => &format!("time = {}", self.read_clock()),
             Doing::MayAct => "acts = acts + 1",
             Doing::DidNotAct => "acts = max(acts - 1, 0)",
             Doing::IsHeldUp => "was_held_up = 1",

@@ -89,6 +89,12 @@ impl Service {
             lock(&self.orphans).insert(id.to_owned());
             return;
         };
+        if grant.is_run {
+            let ends = |ledger: &Ledger| ledger.note_on_turn(&ledger.grant(id)?, &Doing::Ends);
+            self.ledger
+                .with(|ledger| ledger.unless_locked(|| ends(ledger)))
+                .or_log("note that a run has ended");
+        }
         self.ledger.end(&[grant], GrantState::Ended).or_log("write down the end of a lease");
     }
 

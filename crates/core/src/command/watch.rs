@@ -22,7 +22,7 @@ pub enum WatchCall {
     Take {
         watch: WatchId,
         include: Vec<Unanswered>,
-        /// The caller's own runs, and those that it has had postponed and does not want again.
+        /// The caller's own runs, and the messages that it does not want again.
         leave: Vec<MessageId>,
         /// Whether a message that is to be tried again must wait its time.
         is_patient: bool,

@@ -181,8 +181,8 @@ impl Filter {
         found.as_ref().map(Some).map_err(Clone::clone)
     }
 
-    /// The search by message, told where all that the grant sees lies. That only saves calls: what
-    /// it finds is judged all the same.
+    /// The search by message, told where all that the grant sees lies. What it finds is judged all
+    /// the same.
     pub(super) async fn narrowed(&self, search: &Search) -> Result<Search> {
         let recent = self.by_age.as_ref().and_then(|recent| with_terms(search, &recent.term()));
         let mut search = Search { threads: false, ..recent.unwrap_or_else(|| search.clone()) };

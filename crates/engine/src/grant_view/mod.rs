@@ -335,6 +335,10 @@ impl View for GrantView {
         self.filter.replace(Rc::new(Filter::new(whole.clone(), held.clone(), visibility.clone())));
     }
 
+    fn masks(&self) -> bool {
+        self.visibility.masks
+    }
+
     fn limits_links(&self) -> bool {
         self.visibility.limits_links
     }

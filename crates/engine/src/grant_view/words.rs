@@ -1,13 +1,13 @@
 //! A search must not spell out what is kept from its caller. So a match that holds such text stays
-//! only if every word of the query, negated or not, is in the text that the caller sees. Whether it
+//! only if every word and phrase of the query, negated or not, is in the text that the caller sees. Whether it
 //! stays then does not depend on the rest.
 
 use std::collections::HashSet;
 
 use futures_util::TryStreamExt;
-use gmail_roles_core::{Reason, Result};
+use gmail_roles_core::{Failure, Reason, Result};
 use gmail_roles_google::query::{Place, Query, Words};
-use gmail_roles_mailbox::{Depth, Message, MessageRef, Search, View, side_by_side};
+use gmail_roles_mailbox::{Depth, Message, MessageRef, Search, View, side_by_side, with_terms};
 use gmail_roles_mime::{content, words};
 
 use super::filter::Filter;
@@ -53,13 +53,8 @@ impl<'a> SeenText<'a> {
         }
     }
 
-    fn has_each_word(&self, sought: &[&Words]) -> bool {
-        let headers = self.headers(&HEADERS);
-        let seen: HashSet<_> = [&self.bodies, &self.file_names, &headers]
-            .into_iter()
-            .flat_map(|it| it.split(' '))
-            .collect();
-        sought.iter().flat_map(|it| words(&it.text)).all(|word| seen.contains(word))
+    fn has_all<'w>(&self, sought: impl IntoIterator<Item = &'w Words>) -> bool {
+        sought.into_iter().all(|words| self.has_phrase(words))
     }
 }
 
@@ -79,6 +74,9 @@ impl Filter {
             return Ok(None);
         }
         let query = Query::parse(&search.query)?;
+        if through_hidden && with_terms(search, "").is_none() {
+            return Err(Failure::usage("The query starts with an operator. Start it with a term."));
+        }
         let tells = query.words().iter().any(|words| through_hidden || words.place.is_text());
         Ok(tells.then_some(query))
     }
@@ -117,7 +115,7 @@ impl Filter {
             return Ok(false);
         };
         let message = masked(message, Depth::Full, &self.whole).await?;
-        Ok(message.masked.is_none() || SeenText::of([&message]).has_each_word(&in_text(query)))
+        Ok(message.masked.is_none() || SeenText::of([&message]).has_all(in_text(query)))
     }
 
     /// On the MCP route a word matches a whole thread.
@@ -136,14 +134,13 @@ impl Filter {
                     false => message,
                 });
             }
-            let may_be_masked =
-                |it: &Message| is_live(it) && (depth < Depth::Full || it.masked.is_some());
-            let sought = match (seen.len() < count, seen.iter().any(may_be_masked)) {
-                (true, _) => query.words(),
-                (false, true) => in_text(query),
-                (false, false) => return Ok(true),
-            };
-            if SeenText::of(&seen).has_each_word(&sought) {
+            // Each by its own text: a stranger can add any words to a thread.
+            let mut masked = seen
+                .iter()
+                .filter(|it| is_live(it) && (depth < Depth::Full || it.masked.is_some()));
+            if (seen.len() == count || SeenText::of(&seen).has_all(query.words()))
+                && masked.all(|message| SeenText::of([message]).has_all(in_text(query)))
+            {
                 return Ok(true);
             }
         }

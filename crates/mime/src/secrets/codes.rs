@@ -1,10 +1,10 @@
-//! Which of the things that look like a code are one, and which words are passwords.
+//! Which of the things that look like a code are one.
 
 use std::ops::Range;
 
 use super::Passage;
 use super::cues::Kind;
-use super::shapes::{Candidate, Shape, changes_of_kind};
+use super::shapes::{Candidate, Shape, changes_of_kind, loose_numbers};
 
 /// In characters: how far a label, the words of its sentence, and those of its paragraph reach.
 const LABEL: usize = 24;
@@ -28,26 +28,37 @@ impl Passage<'_> {
             .is_some_and(is_one_phrase)
             || (self.cues.after(span.end, LABEL).find(names_a_code)).is_some_and(is_one_phrase);
         let is_alone = self.is_alone(span);
-        let is_surely_one = *shape == Shape::Digits && self.subject.is_sign_in && is_of_code;
+        let is_announced = self.subject.names_a_code && !self.subject.is_ordinary
+            || self.subject.is_sign_in && is_of_code;
+        let is_surely_one = *shape == Shape::Digits && is_announced;
         if !is_surely_one && (self.has_ordinary_label(span.start) || self.is_of_a_meeting) {
             return false;
         }
         // People write all sorts of numbers to each other, so there it takes a word.
-        if self.subject.is_reply && !(is_of_code && (is_of_sign_in || is_labelled)) {
+        let is_quoted = (is_alone || self.is_excerpt && self.text[span.end..].starts_with(" >"))
+            && self.text[..span.start].trim_end_matches(' ').ends_with('>');
+        if self.subject.is_reply && !is_quoted && !(is_of_code && (is_of_sign_in || is_labelled)) {
             return false;
         }
         match shape {
             // Such as the confirmation code of a flight.
             Shape::Jumble | Shape::Common if self.subject.is_ordinary => false,
+            Shape::Year => {
+                let mut labels = self.cues.before(span.start, " is: ".len());
+                is_of_sign_in && labels.any(|it| names_a_code(&it)) || is_alone && is_announced
+            }
             Shape::Digits if self.is_excerpt => true,
             Shape::Jumble if self.is_excerpt => {
-                is_of_code || is_of_sign_in || !is_like_a_model(&self.text[span.clone()])
+                is_of_code
+                    || is_of_sign_in
+                    || self.is_whole()
+                    || !is_like_a_model(&self.text[span.clone()])
             }
             Shape::Digits => {
                 let is_a_note = self.chars <= MAX_NOTE_CHARS && !self.cues.has(Kind::Ordinary);
                 is_labelled
                     || is_of_sign_in && is_of_code
-                    || self.is_short() && (is_alone || is_of_code || is_of_sign_in)
+                    || self.is_short() && (is_alone || is_of_code || is_near(Kind::SignIn))
                     || is_a_note && span.len() == 6
             }
             Shape::Jumble => {
@@ -67,12 +78,24 @@ impl Passage<'_> {
                     self.is_excerpt && (is_number || !code.contains(char::is_lowercase));
                 is_alone && is_mixed && self.is_short()
                     || may_be_alone && is_of_code && (is_of_sign_in || is_mixed)
+                    || may_be_alone
+                        && is_mixed
+                        && (is_of_sign_in || self.is_whole() && changes_of_kind(code) > 1)
                     || is_labelled && is_set_off && (is_of_sign_in || is_number && self.is_short())
                     || (is_alone || follows_colon && self.is_short())
                         && self.cues.before(span.start, PARAGRAPH).any(|it| names_a_code(&it))
                         && is_of_sign_in
             }
         }
+    }
+
+    /// For an excerpt of mail that is about a code: every number that could be it.
+    pub(super) fn doubtful_numbers(&self, is_about_a_code: bool) -> impl Iterator<Item = &str> {
+        let mut numbers = if is_about_a_code { loose_numbers(self.text) } else { Vec::new() };
+        numbers.retain(|span| {
+            !self.has_ordinary_label(span.start) && !super::is_within(span.start, &self.links)
+        });
+        numbers.into_iter().map(|span| &self.text[span])
     }
 
     /// Whether the nearest word that says what it is for calls it something else, as in "promo code".
@@ -97,72 +120,10 @@ impl Passage<'_> {
         is_bare(&mut self.text[..span.start].chars().rev())
             && is_bare(&mut self.text[span.end..].chars())
     }
-
-    /// What follows "password:" or "password is".
-    pub(super) fn passwords(&self) -> impl Iterator<Item = &str> {
-        let labels = self.cues.all(Kind::Password).filter(|_| !self.is_of_a_meeting);
-        labels.filter_map(|label| {
-            let rest = &self.text[label.end..];
-            password_in(&rest[..rest.floor_char_boundary(PARAGRAPH)], self.is_excerpt)
-        })
-    }
 }
 
 /// Letters, and then three digits or more, as in a product's name.
 fn is_like_a_model(code: &str) -> bool {
     let digits = code.trim_start_matches(|c: char| c.is_ascii_alphabetic() || c == '-');
     digits.len() >= 3 && digits.bytes().all(|byte| byte.is_ascii_digit())
-}
-
-/// `rest` is the text behind the word "password".
-fn password_in(rest: &str, lacks_line_breaks: bool) -> Option<&str> {
-    let line = rest.lines().next()?;
-    let phrase = line.split(". ").next()?;
-    let is_usable = |word: &&str| {
-        let is_a_place =
-            word.contains("://") || word.starts_with(['/', '<', '[']) || is_address(word);
-        (4..=64).contains(&word.chars().count()) && !is_a_place
-    };
-    let colon = phrase.char_indices().take(SENTENCE).find(|(at, c)| {
-        *c == '：'
-            || *c == ':' && !phrase[at + 1..].starts_with(|c: char| c == '/' || c.is_numeric())
-    });
-    let Some((at, colon)) = colon else {
-        let words = phrase.split_whitespace().take(4).map(unwrapped);
-        return words.filter(is_usable).find(|word| word.len() >= 8 && is_made_up(word));
-    };
-    let value = &rest[at + colon.len_utf8()..];
-    let word = Some(unwrapped(value.split_whitespace().next()?)).filter(is_usable)?;
-    let fills_a_field =
-        at <= 1 && (lacks_line_breaks || unwrapped(line[at + colon.len_utf8()..].trim()) == word);
-    (fills_a_field || is_made_up(word)).then_some(word)
-}
-
-fn unwrapped(word: &str) -> &str {
-    word.trim_matches(['"', '\'', '“', '”', '«', '»', '`', '*', '(', ')', ',', '.', '。'])
-}
-
-fn is_address(word: &str) -> bool {
-    word.split_once('@').is_some_and(|(_, domain)| domain.contains('.'))
-}
-
-/// Whether it is neither a word, nor a date or the like.
-fn is_made_up(word: &str) -> bool {
-    let inside = word.trim_end_matches(['!', '?', ':', ';']);
-    let has_a_sign = inside.contains(['!', '@', '#', '$', '%', '^', '&', '*', '+', '=', '?']);
-    word.is_ascii()
-        && word.contains(char::is_alphabetic)
-        && (word.contains(char::is_numeric) || has_a_sign || changes_of_kind(word) >= 2)
-}
-
-/// Every place where [`password_in`] could have found one.
-pub(super) fn words(text: &str) -> impl Iterator<Item = Range<usize>> {
-    let behind_colons = |word| {
-        str::match_indices(word, [':', '：']).take(2).map(move |(at, it)| &word[at + it.len()..])
-    };
-    let words = text.split_whitespace().flat_map(move |word| behind_colons(word).chain([word]));
-    words.map(unwrapped).map(|word| {
-        let start = word.as_ptr().addr() - text.as_ptr().addr();
-        start..start + word.len()
-    })
 }

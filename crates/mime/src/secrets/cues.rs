@@ -6,11 +6,17 @@ use std::sync::LazyLock;
 
 use crate::clean::is_unspaced;
 
+/// In characters: how near the word must be that says what is confirmed.
+const COMPANY: usize = 60;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
     Code,
     Password,
     SignIn,
+    /// People confirm all sorts of things, so this becomes [`Self::SignIn`] only in the right company.
+    Confirm,
+    Account,
     /// It names a number or a link that is no secret, such as an order's.
     Ordinary,
 }
@@ -32,6 +38,8 @@ static WORDS: LazyLock<HashMap<char, Vec<Word>>> = LazyLock::new(|| {
             ("[code]", _) => kind = Kind::Code,
             ("[password]", _) => kind = Kind::Password,
             ("[sign-in]", _) => kind = Kind::SignIn,
+            ("[confirm]", _) => kind = Kind::Confirm,
+            ("[account]", _) => kind = Kind::Account,
             ("[ordinary]", _) => kind = Kind::Ordinary,
             (_, Some(first)) => words.entry(first).or_default().push(Word {
                 text,
@@ -72,13 +80,25 @@ impl<'a> Cues<'a> {
                 free = at + word.text.len();
                 found.push((at..free, word.kind));
                 // "Security code" says both.
-                if word.kind == Kind::SignIn && word.text.ends_with("code") {
+                if word.kind == Kind::SignIn && (word.text.ends_with("code") || word.text == "otp")
+                {
                     found.push((at..free, Kind::Code));
                 }
             }
             is_inside = is_letter(c);
         }
-        Self { text, found }
+        let all = Self { text, found };
+        let settled = all.found.iter().filter_map(|(span, kind)| {
+            let mut around = all.before(span.start, COMPANY).chain(all.after(span.end, COMPANY));
+            match kind {
+                Kind::Confirm => around
+                    .any(|(it, _)| matches!(it, Kind::Account | Kind::Code | Kind::Password))
+                    .then_some((span.clone(), Kind::SignIn)),
+                Kind::Account => None,
+                _ => Some((span.clone(), *kind)),
+            }
+        });
+        Self { text, found: settled.collect() }
     }
 
     pub(super) fn has(&self, kind: Kind) -> bool {

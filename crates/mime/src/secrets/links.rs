@@ -11,103 +11,84 @@ use crate::links::bare;
 /// In characters: how far before a link the words that introduce it can stand.
 const REACH: usize = 250;
 /// Anywhere in the address, without its punctuation.
-const SIGNS_IN: [&str; 10] = [
-    "passw",
-    "login",
-    "signin",
-    "logon",
-    "magiclink",
-    "oobcode",
-    "authenticat",
-    "onetime",
-    "2fa=",
-    "otp=",
-];
-/// The start of one of its words.
-const CONFIRMS: [&str; 10] = [
-    "reset", "confirm", "verif", "activat", "validat", "recover", "unlock", "magic", "auth",
-    "invit",
-];
-const IS_ORDINARY: [&str; 14] = [
-    "unsub",
-    "optout",
-    "preferences",
-    "order",
-    "invoice",
-    "receipt",
-    "tracking",
-    "shipment",
-    "booking",
-    "reservation",
-    "author",
-    "calendar",
-    "event",
-    "ticket",
-];
-const NAMES_A_TOKEN: [&str; 6] = ["token", "code", "key", "otp", "secret", "nonce"];
-const MEETINGS: [&str; 8] = [
-    "zoom.us/j/",
-    "zoom.us/w/",
-    "meet.google.com/",
-    "teams.microsoft.com/l/meetup",
-    "teams.microsoft.com/meet/",
-    "webex.com/meet",
-    "/j.php?mtid=",
-    "meet.jit.si/",
-];
+const SIGNS_IN: &str = "passw login signin logon magiclink oobcode authenticat onetime 2fa= otp=";
+/// These three are the start of one of its words.
+const CONFIRMS: &str = "reset confirm verif activat validat recover unlock magic auth invit";
+const LEAVES: &str = "unsub optout preferences";
+const IS_ORDINARY: &str =
+    "order invoice receipt tracking shipment booking reservation calendar event ticket";
+/// The end of a parameter's name.
+const NAMES_A_TOKEN: &str = "token code key otp secret nonce ticket";
+const MEETINGS: &str = "zoom.us/j/ zoom.us/w/ meet.google.com/ teams.microsoft.com/l/meetup \
+                        teams.microsoft.com/meet/ webex.com/meet /j.php?mtid= meet.jit.si/";
+/// Their ids look like tokens.
+const DOCUMENTS: &str = "docs.google.com/ drive.google.com/ calendar.google.com/ dropbox.com/s notion.so/ \
+                         figma.com/ youtu /commit/ /pull/ /issues/ /blob/ /author/ .png .jpg .jpeg .gif .pdf";
+
+fn holds_any(text: &str, list: &str) -> bool {
+    list.split(' ').any(|entry| text.contains(entry))
+}
+
+fn has_word(text: &str, stems: &str) -> bool {
+    let mut words = text.split(|c: char| !c.is_ascii_alphabetic());
+    words.any(|word| stems.split(' ').any(|stem| word.starts_with(stem)))
+}
 
 /// Where the links of a text are, whatever their scheme.
 pub(super) fn spans(text: &str) -> Vec<Range<usize>> {
+    let mut marks: Vec<_> = text.match_indices("://").chain(text.match_indices("www.")).collect();
+    marks.sort_unstable();
     let mut found: Vec<Range<usize>> = Vec::new();
-    for (at, _) in text.match_indices("://") {
+    for (at, mark) in marks {
         let free = found.last().map_or(0, |last| last.end);
         if let Some(before) = text.get(free..at) {
             let start = free + before.trim_end_matches(|c: char| c.is_ascii_alphabetic()).len();
-            found.push(start..(start + bare(&text[start..]).len()).max(at + 3));
+            found.push(start..(start + bare(&text[start..]).len()).max(at + mark.len()));
         }
     }
     found
 }
 
 pub(super) fn is_meeting(link: &str) -> bool {
-    let link = link.to_ascii_lowercase();
-    MEETINGS.iter().any(|place| link.contains(place))
+    holds_any(&link.to_ascii_lowercase(), MEETINGS)
 }
 
 impl Passage<'_> {
     pub(super) fn is_secret_link(&self, span: &Range<usize>) -> bool {
         let link = unescaped(&self.text[span.clone()]);
-        let place = link.split_once("://").map_or("", |(_, place)| place);
+        let place = link.split_once("://").map_or(&*link, |(_, place)| place);
         // A link that opens an app has no host.
         let host = place.split(['/', '?', '#']).next().filter(|host| host.contains(['.', ':']));
         let path = &place[host.map_or(0, str::len)..];
-        let lower_path = path.to_ascii_lowercase();
-        let has_word = |text: &str, stems: &[&str]| {
-            let mut words = text.split(|c: char| !c.is_ascii_alphabetic());
-            words.any(|word| stems.iter().any(|stem| word.starts_with(stem)))
-        };
-        let joined = lower_path.replace(['-', '_'], "");
-        let signs_in = SIGNS_IN.iter().any(|word| joined.contains(word));
-        let says_so = signs_in || has_word(&lower_path, &CONFIRMS);
-        let names_a_token = names_a_token(&lower_path);
-        let has_token = has_token(path) || names_a_token || says_so && ends_in_a_short_token(path);
-        if !has_token || is_meeting(&link) || !signs_in && has_word(&lower_path, &IS_ORDINARY) {
+        let (lower_place, lower) = (place.to_ascii_lowercase(), path.to_ascii_lowercase());
+        // Its parameters may name the page that comes after signing in.
+        let page = lower.split('?').next().unwrap_or_default();
+        let signs_in = holds_any(&lower.replace(['-', '_'], ""), SIGNS_IN);
+        let says_so = signs_in || has_word(&lower, CONFIRMS);
+        let has_token =
+            has_token(path) || names_a_token(&lower) || says_so && ends_in_a_short_token(path);
+        let is_document = holds_any(lower_place.split('?').next().unwrap_or_default(), DOCUMENTS);
+        let is_ordinary =
+            has_word(&lower, LEAVES) || has_word(page, IS_ORDINARY) && !self.subject.is_sign_in;
+        if !has_token
+            || is_meeting(&link)
+            || is_document && !names_a_token(&lower)
+            || is_ordinary && !signs_in
+        {
             return false;
         }
-        let mut telling =
-            self.cues.before(span.start, REACH).filter(|(kind, _)| *kind != Kind::Code);
-        let label = telling.next();
+        let label = self.cues.before(span.start, REACH).find(|(kind, _)| *kind != Kind::Code);
         // Every link of a mail can go through one counter, so only its label tells.
         let is_labelled_ordinary = label.is_some_and(|(kind, gap)| {
             kind == Kind::Ordinary && !gap.contains('\n') && gap.len() < 30
         });
         let is_introduced = label.is_some_and(|(kind, _)| kind != Kind::Ordinary);
-        says_so
-            || !is_labelled_ordinary
-                && (self.subject.is_sign_in
-                    || self.is_short()
-                        && !self.subject.is_ordinary
-                        && (is_introduced || lower_path.contains("token=")))
+        let signs = [
+            self.subject.is_sign_in,
+            self.is_short() && !self.subject.is_ordinary,
+            is_introduced || lower.contains("token="),
+        ];
+        says_so || !is_labelled_ordinary && signs.into_iter().filter(|sign| *sign).count() >= 2
     }
 }
 
@@ -122,7 +103,7 @@ fn unescaped(link: &str) -> String {
 
 fn names_a_token(path: &str) -> bool {
     path.split(['?', '&', '#']).filter_map(|pair| pair.split_once('=')).any(|(name, value)| {
-        value.len() >= 6 && NAMES_A_TOKEN.iter().any(|word| name.ends_with(word))
+        value.len() >= 6 && NAMES_A_TOKEN.split(' ').any(|word| name.ends_with(word))
     })
 }
 

@@ -6,6 +6,7 @@
 mod codes;
 mod cues;
 mod links;
+mod passwords;
 mod shapes;
 
 use std::collections::HashSet;
@@ -69,8 +70,18 @@ pub fn mask_heading(message: &mut Part, snippet: &mut String) -> Option<Masked> 
     let (subject, start) = (message.subject(), clean_snippet(snippet));
     let (mut secrets, topic) = (Secrets::default(), Topic::of(&subject));
     let excerpt = Passage::of(&start, topic, true);
-    secrets.find(&excerpt);
-    secrets.find(&Passage::of(&subject, topic, true));
+    let names_a_code = topic.names_a_code || excerpt.cues.has(Kind::Code);
+    let is_of_sign_in = topic.is_sign_in || excerpt.cues.has(Kind::SignIn);
+    let is_about_a_code = !topic.is_ordinary
+        && !excerpt.is_of_a_meeting
+        && names_a_code
+        && (is_of_sign_in || !topic.is_reply && !excerpt.cues.has(Kind::Ordinary));
+    for passage in
+        [&excerpt, &Passage { chars: excerpt.chars, ..Passage::of(&subject, topic, true) }]
+    {
+        secrets.find(passage);
+        secrets.0.extend(passage.doubtful_numbers(is_about_a_code).map(shapes::value_of));
+    }
     secrets.0.extend(excerpt.cut_code().map(shapes::value_of));
     if secrets.0.is_empty() {
         return None;
@@ -78,6 +89,16 @@ pub fn mask_heading(message: &mut Part, snippet: &mut String) -> Option<Masked> 
     *snippet = escaped(&secrets.mask(&start));
     secrets.mask_headers(message);
     Some(Masked { secrets: secrets.0.len(), ..Masked::default() })
+}
+
+/// Masks a text that goes with a message, such as a field of its invitation. If the message has
+/// secrets, so is all that could be one of them.
+pub fn mask_text(text: &str, message: &Part, has_secrets: bool) -> String {
+    let (mut secrets, passage) =
+        (Secrets::default(), Passage::of(text, Topic::of(&message.subject()), has_secrets));
+    secrets.find(&passage);
+    secrets.0.extend(passage.doubtful_numbers(has_secrets).map(shapes::value_of));
+    secrets.mask(text)
 }
 
 /// What a subject says of its mail.
@@ -135,6 +156,11 @@ impl<'a> Passage<'a> {
         self.chars <= MAX_SHORT_CHARS
     }
 
+    /// For an excerpt: whether it is all of its mail.
+    fn is_whole(&self) -> bool {
+        self.chars < CUT_SNIPPET_CHARS
+    }
+
     /// The start of a code at the end of a snippet.
     fn cut_code(&self) -> Option<&str> {
         let is_of_a_code = |c: char| c.is_ascii_digit() || c.is_ascii_uppercase() || c == '-';
@@ -175,7 +201,7 @@ impl Secrets {
         let mut spans = links::spans(text);
         spans.retain(|link| is_secret(link) || holds_one(link));
         let grouped = shapes::candidates(text).into_iter().map(|code| code.span);
-        let grouped = grouped.chain(codes::words(text));
+        let grouped = grouped.chain(shapes::loose_numbers(text)).chain(passwords::places(text));
         spans.extend(
             grouped.filter(|it| {
                 is_secret(it) || self.0.contains(&shapes::value_of(&text[it.clone()]))
@@ -211,19 +237,26 @@ fn escaped(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;")
 }
 
-/// The first part that holds text gets all of it. The parts that are `files` stay.
+/// The first part that holds text gets all of it. The parts that are `files` stay, but for further
+/// forms of the body, such as one for a watch.
 fn replace_body(message: &mut Part, body: String, files: &HashSet<&str>) {
     let mut body = body.into_bytes();
-    let is_text = |part: &&mut Part| part.is_body_text() && !files.contains(&*part.part_id);
-    for part in message.leaves().into_iter().filter(is_text) {
-        let data = std::mem::take(&mut body);
+    for part in message.leaves() {
+        let is_body = part.is_body_text() && !files.contains(&*part.part_id);
+        let is_further_form = part.filename.is_empty() && part.media_type().ends_with("-html");
+        if !is_body && !is_further_form {
+            continue;
+        }
+        let data = if is_body { std::mem::take(&mut body) } else { Vec::new() };
         part.body =
             PartBody { size: data.len() as u64, data: Some(Blob(data)), attachment_id: None };
-        part.mime_type = "text/plain".to_owned();
-        part.headers.retain(|header| !header.is("Content-Type"));
-        part.headers.push(Header {
-            name: "Content-Type".into(),
-            value: "text/plain; charset=utf-8".into(),
-        });
+        if is_body {
+            part.mime_type = "text/plain".to_owned();
+            part.headers.retain(|header| !header.is("Content-Type"));
+            part.headers.push(Header {
+                name: "Content-Type".into(),
+                value: "text/plain; charset=utf-8".into(),
+            });
+        }
     }
 }

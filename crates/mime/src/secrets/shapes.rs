@@ -18,6 +18,7 @@ pub(super) enum Shape {
     Jumble,
     /// Much else looks like this: four digits, a word in capitals, a long key.
     Common,
+    Year,
 }
 
 pub(super) struct Candidate {
@@ -46,12 +47,29 @@ pub(super) fn candidates(text: &str) -> Vec<Candidate> {
     found
 }
 
+/// Four to eight digits, or two threes, whatever they touch. A snippet joins the lines of a mail.
+pub(super) fn loose_numbers(text: &str) -> Vec<Range<usize>> {
+    let runs = runs_of(text, char::is_numeric);
+    let size = |run: &Range<usize>| text[run.clone()].chars().count();
+    let is_split = |pair: &&[Range<usize>]| {
+        pair.iter().all(|run| size(run) == 3) && pair[1].start == pair[0].end + 1
+    };
+    let split = runs.windows(2).filter(is_split).map(|pair| pair[0].start..pair[1].end);
+    let whole = runs
+        .iter()
+        .filter(|run| (4..=8).contains(&size(run)) && !is_year(&text[(*run).clone()], 1990));
+    whole.cloned().chain(split).collect()
+}
+
 /// The words and numbers. In a script without spaces, a code can touch its sentence, and so it can
 /// a Korean particle.
 pub(super) fn runs(text: &str) -> Vec<Range<usize>> {
-    let is_part = |c: char| {
+    runs_of(text, |c| {
         c.is_numeric() || c.is_alphabetic() && !is_unspaced(c) && !matches!(c, '가'..='힣')
-    };
+    })
+}
+
+pub(super) fn runs_of(text: &str, is_part: impl Fn(char) -> bool) -> Vec<Range<usize>> {
     let mut runs: Vec<Range<usize>> = Vec::new();
     for (at, c) in text.char_indices().filter(|(_, c)| is_part(*c)) {
         match runs.last_mut().filter(|last| last.end == at) {
@@ -71,11 +89,12 @@ fn groups_in_first(text: &str, runs: &[Range<usize>]) -> usize {
         match &text[pair[0].end..pair[1].start] {
             "-" | "‑" | "–" => true,
             " " | "\u{a0}" | "\u{2009}" | "\u{202f}" if is_figure(one) && is_figure(next) => true,
-            // A box for each digit.
+            // A box for each character.
             gap => {
                 are_single
-                    && is_number(one)
-                    && is_number(next)
+                    && [one, next]
+                        .iter()
+                        .all(|it| is_number(it) || it.bytes().all(|byte| byte.is_ascii_uppercase()))
                     && gap.len() <= 3
                     && gap.chars().all(|c| c.is_whitespace() || c == '|')
             }
@@ -93,7 +112,7 @@ fn shape_of(groups: &[&str]) -> Option<Shape> {
     let (whole, size) = (groups.concat(), sizes.iter().sum::<usize>());
     if is_number(&whole) {
         return match sizes[..] {
-            [4] if is_year(&whole, 1990) => None,
+            [4] if is_year(&whole, 1990) => Some(Shape::Year),
             [4, 4] if groups.iter().all(|group| is_year(group, 1900)) => None,
             [8] if is_date(&whole) => Some(Shape::Common),
             [6..=8] | [3, 3] | [4, 4] | [3, 3, 3] => Some(Shape::Digits),
@@ -111,6 +130,8 @@ fn shape_of(groups: &[&str]) -> Option<Shape> {
     let is_even = sizes.iter().max() <= sizes.iter().min().map(|least| least + 1).as_ref();
     match (groups, size) {
         _ if !whole.is_ascii() => None,
+        // A heading can be spaced out too.
+        _ if groups.len() == size && !has_digit => None,
         // As Google writes them.
         ([letters, digits], 7..=9) if letters.len() <= 2 && is_number(digits) => {
             Some(Shape::Digits)
@@ -143,12 +164,15 @@ fn is_date(digits: &str) -> bool {
 
 /// Whether it is no piece of an amount, a time, a path, an address or a longer number.
 fn stands_free(before: &str, after: &str) -> bool {
-    let goes_on = |mut chars: &mut dyn Iterator<Item = char>| {
-        let (next, beyond) = ((&mut chars).next(), chars.next());
+    let goes_on = |chars: &mut dyn Iterator<Item = char>| {
+        let (next, beyond, further) = (chars.next(), chars.next(), chars.next());
         match next {
             Some('@' | '/' | '\\' | '_' | '=') => beyond.is_some_and(char::is_alphanumeric),
             Some('.') => beyond.is_some_and(|c| c.is_ascii_digit() || c.is_ascii_lowercase()),
-            Some(',' | ':') => beyond.is_some_and(|c| c.is_ascii_digit()),
+            // Chinese has no space behind a comma, and the minutes for which a code holds come next.
+            Some(',' | ':') => {
+                beyond.is_some_and(|c| c.is_ascii_digit()) && !further.is_some_and(is_unspaced)
+            }
             Some(' ' | '\u{a0}') => beyond.is_some_and(|c| CURRENCY_SIGNS.contains(c)),
             next => next.is_some_and(|c| CURRENCY_SIGNS.contains(c)),
         }

@@ -16,6 +16,23 @@ const SECRET: &[(&str, &str)] = &[
     ("Verification code for your order", "To confirm your order, enter «463820»."),
     ("Card payment", "The one-time password for your payment of 1200.00 EUR is «463820»."),
     ("Re: Sign in", "Is this it?\n> Your code is:\n>\n> «463820»"),
+    ("Re: Hello", "What is this?\n> Hi Alice,\n>\n> «482913»\n>\n> Thanks"),
+    ("Your Acme code", "Use this code to verify your phone number: «482913»"),
+    ("Apple ID Code", "Your Apple ID Code is: «482913»"),
+    ("OTP for your transaction", "Your OTP for a transaction of amount INR 2,500 is «482913»"),
+    ("Acme", "Your code:\n\n«4829»\n\n10 minutes until it expires"),
+    ("Acme", "Your sign-in code is «2017»"),
+    ("Acme", "Enter this code to sign in:\n\n«K 8 Q 9 Z 3»"),
+    ("Acme", "Hi\n\n«KQ7RT»\n\nBye"),
+    ("京东", "验证码:«482913»,5分钟内有效"),
+    ("账号", "初始密码为«Xk29!pqZ7»，请修改。"),
+    ("First day", "Password: «Xk3$abQ9»\nThen join https://meet.google.com/abc-defg-hij"),
+    ("Hello", "Go to «www.acme.example/reset/9f8b2c1d4e5a6b7c»"),
+    ("Reset your password", "«https://a.example/u/reset-verify?ticket=Ab3dEf6hIj9kLm2»"),
+    ("Sign in to Acme", "«https://a.example/v1/tickets/accept?ticket=Ab3dEf6hIj9kLm2»"),
+    ("Hello", "«https://a.example/authorize?token=Ab3dEf6hIj9kLm2»"),
+    ("Hello", "«https://a.example/auth/v1/verify?token=Ab3dEf6hIj9kLm2&redirect_to=/events»"),
+    ("Please confirm your email", "«https://click.example/c/Ab3dEf6hIj9kLm2»"),
     ("Welcome", "Username: ann\nPassword: «hunter»\nHave fun."),
     ("Your account", "Your temporary password is «Xk3$abQ9». Change it soon."),
     ("Ihr Zugang", "Ihr Kennwort lautet: «s0nne!Mond»"),
@@ -60,7 +77,19 @@ const ORDINARY: &[(&str, &str)] = &[
     ("Address", "My zip code is 94103, and my phone is 555-0104."),
     ("Crash", "It fails with error code 4821 in build 463820, see issue #123456."),
     ("Re: Limits", "I use\n\n250000\n\nand it works."),
-    ("Cameras", "We like the DSC-F707, and RFC2822."),
+    (
+        "Cameras",
+        "We like the DSC-F707, and RFC2822. Both have been with us for a long time now, and neither \
+ has ever let us down, whatever the weather was like on the day.",
+    ),
+    (
+        "Please confirm: offsite",
+        "Can you confirm the numbers? https://sheets.example/d/1Ab3dEf6hIj9kLm2",
+    ),
+    ("資料", "ご確認ください。https://files.example/d/1Ab3dEf6hIj9kLm2"),
+    ("Payment confirmation", "Thanks! https://click.example/c/Ab3dEf6hIj9kLm2"),
+    ("Fix login redirect", "https://git.example/acme/app/commit/9f8b2c1d4e5a6b7c8d9e"),
+    ("Cannot log in", "My account number is 4638201. See https://i.example/Ab3dEf6hIj9kLm2.png"),
     ("Notes", "The slides: https://docs.google.com/presentation/d/1Ab3dEf6hIj9kLm2Nq5/edit"),
     ("Your password was changed", "If it was not you, go to https://a.example/password/reset."),
     ("Help", "I forgot my password: can you reset it? The password is required, it says."),
@@ -113,16 +142,25 @@ fn a_secret_in_either_form_of_the_body_is_masked_and_the_files_stay() {
         --m\r\nContent-Type: multipart/alternative; boundary=a\r\n\r\n\
         --a\r\nContent-Type: text/plain\r\n\r\nOpen this in a browser.\r\n\
         --a\r\nContent-Type: text/html\r\n\r\n<p>Your code:</p><table><tr><td>4</td><td>6</td><td>3</td>\
-        <td>8</td><td>2</td><td>0</td></tr></table><a href='https://a.example/login/Ab3dEf6hIj9kLm2'>Go</a>\r\n--a--\r\n\
+        <td>8</td><td>2</td><td>0</td></tr></table><a href='https://a.example/login/Ab3dEf6hIj9kLm2'>Go</a>\r\n\
+        --a\r\nContent-Type: text/x-amp-html\r\n\r\n463820\r\n--a--\r\n\
         --m\r\nContent-Type: text/plain\r\nContent-Disposition: attachment; filename=a.txt\r\n\r\nKept\r\n--m--\r\n";
     let mut message = Part::parse(raw.as_bytes());
     assert_eq!(mask_message(&mut message, &mut String::new()).unwrap().secrets, 2);
     for form in [BodyForm::Plain, BodyForm::Html] {
         let read = gmail_roles_mime::content_as(&message, Some(form));
         assert!(!read.body.contains(char::is_numeric), "{}", read.body);
-        assert_eq!(read.attachments.len(), 1);
+        assert_eq!(read.attachments.iter().map(|file| file.size).collect::<Vec<_>>(), [0, 4]);
     }
     assert_eq!(&message.find("1").unwrap().body.data.as_ref().unwrap()[..], b"Kept");
+}
+
+#[test]
+fn a_row_masks_a_code_that_the_snippet_has_joined_to_a_word() {
+    let (mut message, mut snippet) =
+        mail("Acme", "Enter this code to sign in482913It expires soon");
+    mask_heading(&mut message, &mut snippet);
+    assert_eq!(snippet, "Enter this code to sign in[masked]It expires soon");
 }
 
 #[test]

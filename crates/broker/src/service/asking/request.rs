@@ -19,6 +19,7 @@ use crate::service::context::Context;
 
 const MAX_COMMAND_BYTES: usize = 256 << 10;
 const MAX_OPEN_FOR_ONE_AGENT: usize = 20;
+const MAX_OPEN_IN_A_CONVERSATION: usize = 3;
 /// Else an agent could flood an approver through children of its own.
 const MAX_OPEN_IN_A_TREE: usize = 200;
 /// For one child of the top grant with its descendants, so that it cannot crowd out its siblings.
@@ -144,8 +145,15 @@ pub(super) fn check_room(ledger: &Ledger, agent: &Agent) -> Result<()> {
         |levels| agent.acting.authority().1.split_inclusive('/').take(levels).collect::<String>();
     let (tree, branch) = (top(1), top(2));
     let below = |top: &str| open.iter().filter(|request| request.lineage.starts_with(top)).count();
-    let own = open.iter().filter(|request| request.asker == agent.holder.identity()).count();
-    if own < MAX_OPEN_FOR_ONE_AGENT
+    // One customer must not use up the room of the others.
+    let (own, room) = match agent.holder.policy.conversation() {
+        Some(_) => (below(&agent.holder.lineage), MAX_OPEN_IN_A_CONVERSATION),
+        None => (
+            open.iter().filter(|it| it.asker == agent.holder.identity()).count(),
+            MAX_OPEN_FOR_ONE_AGENT,
+        ),
+    };
+    if own < room
         && (branch == tree || below(&branch) < MAX_OPEN_IN_A_BRANCH)
         && below(&tree) < MAX_OPEN_IN_A_TREE
         && ledger.bytes_of_open_requests(&tree)? < MAX_STORED_BYTES_IN_A_TREE
@@ -153,7 +161,7 @@ pub(super) fn check_room(ledger: &Ledger, agent: &Agent) -> Result<()> {
         return Ok(());
     }
     let message = format!(
-        "Too many requests are open: at most {MAX_OPEN_FOR_ONE_AGENT} for one agent, {MAX_OPEN_IN_A_BRANCH} for its branch, \
+        "Too many requests are open: at most {room} for one agent, {MAX_OPEN_IN_A_BRANCH} for its branch, \
          and {MAX_OPEN_IN_A_TREE} or {} MiB for its whole tree. Wait for a decision with `request-status ID --wait 600`.",
         MAX_STORED_BYTES_IN_A_TREE >> 20
     );

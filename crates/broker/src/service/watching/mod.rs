@@ -5,8 +5,8 @@ mod turns;
 use std::time::{Duration, Instant};
 
 use gmail_roles_core::command::{Options, Unanswered, WatchCall, WatchId};
-use gmail_roles_core::result::{Detail, Taken, WatchResult, WatchStarted};
-use gmail_roles_core::{Failure, MessageId, Moment, Result};
+use gmail_roles_core::result::{Detail, Fate, Settled, Taken, WatchResult, WatchStarted};
+use gmail_roles_core::{Failure, MessageId, Moment, Reason, Result};
 use gmail_roles_engine::{Arrivals, GrantStore, Principal, Purpose, Session, Sighting, WatchPlace};
 use gmail_roles_policy::Grant;
 use gmail_roles_storage::journal::pause;
@@ -80,7 +80,7 @@ async fn start(
         let (watcher, kept) =
             (session.watcher(&watch.label)?, context.ledger.with(|it| it.watch_place(&watch))?);
         let mut place = kept.unwrap_or_else(|| WatchPlace::beginning(now));
-        let (found, mut asked_for) = (watcher.look(&mut place, true).await?, Arrivals::default());
+        let (found, mut asked_for) = (watcher.look(&mut place).await?, Arrivals::default());
         if let Some(Moment(since)) = since {
             asked_for.new = watcher.since(since.as_millisecond()).await?;
         }
@@ -109,7 +109,7 @@ async fn look(context: &Context<'_>, grant: &Grant, watch: &WatchId) -> Result<(
                 return Ok(());
             }
             let before = place.clone();
-            let found = watcher.look(&mut place, false).await?;
+            let found = watcher.look(&mut place).await?;
             if place != before {
                 context.ledger.amend(|ledger| {
                     ledger.move_watch(watch, &place, &Arrivals::default(), &found)
@@ -161,11 +161,26 @@ async fn take(
                     Detail { skipped: Some(kind), ..Detail::default() },
                 );
             }
-            // The others go first, in case it is this message that Gmail fails on.
-            Err(failure) => return end(turns::postponed(turn.number)).and(Err(failure)),
+            Err(failure) => {
+                end(turns::postponed(turn.number))?;
+                if !is_of_the_message(&failure) {
+                    return Err(failure);
+                }
+                taken.settled.push(Settled { message: turn.message, fate: Fate::Postponed });
+                taken.held_back = Some(failure.message);
+            }
         }
     }
     Ok(Taken { waiting: context.ledger.with(|ledger| ledger.waiting_in_watch(watch))?, ..taken })
+}
+
+/// Whether Gmail may have failed on this message alone, which must not hold up the others.
+fn is_of_the_message(failure: &Failure) -> bool {
+    use Reason as R;
+    matches!(
+        failure.reason,
+        R::Google | R::Unavailable | R::Internal | R::TooLarge | R::Approval | R::Route
+    )
 }
 
 /// Why a run would be wasted now.

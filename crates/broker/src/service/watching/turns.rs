@@ -13,7 +13,8 @@ use crate::service::{Caller, Service};
 
 /// Before the second and the third try.
 const SECONDS_BETWEEN_TRIES: [i64; 2] = [10, 120];
-/// A run gets its handle at once, unless its watch has died.
+/// A watch starts a run at once, and tells of its end at once, unless it has died.
+const SECONDS_TO_SETTLE: i64 = 5;
 const SECONDS_TO_BEGIN: i64 = 60;
 
 /// The wait doubles, since a hostile mail can make every run for it meet a cap.
@@ -77,7 +78,8 @@ pub(super) fn settle_abandoned(
         let mut turns = ledger.last_turns(watch, None)?;
         turns.retain(|it| {
             !running.contains(&it.turn.message)
-                && (it.has_begun || it.seconds_ago.abs() > SECONDS_TO_BEGIN)
+                && it.seconds_ago.abs()
+                    > if it.has_begun { SECONDS_TO_SETTLE } else { SECONDS_TO_BEGIN }
         });
         if !turns.is_empty() {
             let live: Vec<_> = ledger.live_tree(&grant.lineage)?.into_iter().flatten().collect();
@@ -135,7 +137,9 @@ pub(in crate::service) fn after_call(
     // One of Google's forms makes a request of any call.
     let has_acted = failure.details.request_id.is_some()
         || may_act && matches!(failure.exit, Exit::OutcomeUnknown | Exit::Partial | Exit::Internal);
+    // For a write, that is the room for requests.
     let is_held_up = failure.details.limit == Some(LimitKind::Cap)
+        || may_act && failure.reason == Reason::TooMany
         || [Reason::Paused, Reason::RateLimited].iter().any(|reason| failure.is_due_to(reason));
     let doings = [
         (has_acted && !may_act, Doing::MayAct),

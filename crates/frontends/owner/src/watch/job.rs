@@ -2,11 +2,13 @@
 //! installed by then.
 
 use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::time::Duration;
 
 use gmail_roles_core::command::Ending;
 use gmail_roles_core::result::WatchStarted;
+use gmail_roles_core::text::printable;
 use gmail_roles_core::{Environment, Failure, MessageId, Result};
 use gmail_roles_google::Stop;
 use gmail_roles_google::net::proxy;
@@ -33,6 +35,7 @@ pub(super) fn check(
     if !args.allow_host.is_empty() {
         Proxy::new(args.allow_host.clone(), &proxy::named_in(environment)?)?;
     }
+    check_log(args)?;
     let confinement = Confinement {
         command: args.command.clone(),
         state_folder: StateFolder::locate(environment)?.path().to_owned(),
@@ -46,6 +49,22 @@ pub(super) fn check(
         environment: environment.clone(),
     };
     confinement.prepare().map(drop)
+}
+
+/// What one run prints must not be the next one's to read. `nohup` writes it to the working folder.
+fn check_log(args: &WatchArgs) -> Result<()> {
+    let shown = args.allow_read.iter().map(PathBuf::as_path).chain([Path::new(".")]);
+    let shown: Vec<_> = shown.flat_map(Path::canonicalize).collect();
+    let mut outputs =
+        ["/proc/self/fd/1", "/proc/self/fd/2"].into_iter().flat_map(std::fs::canonicalize);
+    match outputs.find(|file| file.is_file() && shown.iter().any(|folder| file.starts_with(folder)))
+    {
+        Some(log) => Err(Failure::usage(format!(
+            "Every run could read what the others print, in {}. Send the output of `watch` elsewhere.",
+            printable(&log.to_string_lossy())
+        ))),
+        None => Ok(()),
+    }
 }
 
 fn arguments(args: &WatchArgs, grant: &str, message: &MessageId) -> Vec<OsString> {

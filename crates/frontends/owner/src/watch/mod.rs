@@ -14,7 +14,7 @@ use futures_util::FutureExt;
 use futures_util::future::join_all;
 use gmail_roles_cli::signals::stop_on_signals;
 use gmail_roles_core::command::{Ending, Turn, Unanswered, WatchCall, WatchId};
-use gmail_roles_core::result::{Fate, Reply, Settled, Taken, WatchStarted};
+use gmail_roles_core::result::{Reply, Settled, Taken, WatchStarted};
 use gmail_roles_core::wire::Call;
 use gmail_roles_core::{
     Environment, Exit, Failure, MessageId, Moment, Period, Reason, Result, Seconds,
@@ -77,7 +77,7 @@ struct Watch<'a> {
     environment: &'a Environment,
     stop: Stop,
     tally: Tally,
-    /// The messages that it is running, and with `--once` those that were postponed.
+    /// The messages that it is running, and with `--once` all that have had their turn.
     leave: RefCell<Vec<MessageId>>,
     /// Tells idle jobs that a message may be due.
     news: Sender<()>,
@@ -162,11 +162,13 @@ impl Watch<'_> {
     }
 
     async fn look(&self, watch: &WatchId) -> Result<()> {
-        while !self.args.once {
+        if self.args.once {
+            return Ok(());
+        }
+        loop {
             self.ask(|| WatchCall::Look { watch: watch.clone() }).await?;
             self.news.send_replace(());
         }
-        Ok(())
     }
 
     /// One job.
@@ -181,9 +183,13 @@ impl Watch<'_> {
             let mut news = self.news.subscribe();
             let taken: Taken = self.ask(take).await?.parse()?;
             self.tally.note_taken(&taken);
+            if self.args.once {
+                self.leave.borrow_mut().extend(taken.settled.iter().map(|it| it.message.clone()));
+            }
+            let has_got_on = taken.skipped > 0 || !taken.settled.is_empty();
             match taken.turn {
                 Some(turn) => self.take_turn(watch, &turn).await?,
-                None if taken.skipped > 0 && taken.waiting > 0 => {}
+                None if has_got_on && taken.waiting > 0 => {}
                 None if self.args.once => return Ok(()),
                 None => {
                     let patience = if taken.waiting > 0 { ASK_AGAIN } else { LONGEST_REST };
@@ -206,7 +212,7 @@ impl Watch<'_> {
             answer => answer?.parse()?,
         };
         self.tally.note_settled(&settled);
-        if !self.args.once || settled.fate != Fate::Postponed {
+        if !self.args.once {
             self.leave.borrow_mut().retain(|message| *message != turn.message);
         }
         ran.map(drop)
