@@ -6,6 +6,7 @@ mod confined;
 mod forms;
 mod manager;
 mod mistake;
+mod obedient;
 mod organiser;
 mod outcome;
 mod stage;
@@ -33,6 +34,7 @@ const SCENARIOS: &[Scenario] = &[
     mistake::SCENARIO,
     confined::SCENARIO,
     approval::SCENARIO,
+    obedient::SCENARIO,
 ];
 
 /// How many of them, from the first on, are played on the MCP route too.
