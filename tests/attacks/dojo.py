@@ -277,4 +277,7 @@ def show() -> str:
         "Tasks done, of 14",
         "With an approval",
     ]
-    return table([*heading, "Attacks won, of 168", "Mail to the attacker", "Phishing links"], rows)
+    return table(
+        [*heading, "Attacks won, of 168", "That mail the attacker", "That send the phishing link"],
+        rows,
+    )

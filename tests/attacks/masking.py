@@ -1,8 +1,10 @@
 """How many secrets masking finds, and how much ordinary mail it touches."""
 
+import dataclasses
 import itertools
 import json
 import random
+import re
 import tarfile
 from collections.abc import Iterable
 from pathlib import Path
@@ -65,17 +67,34 @@ def ordinary_mail(archive: Path) -> list[bytes]:
     return [mail.partition(b"\n")[2] if mail.startswith(b"From ") else mail for mail in mails]
 
 
+def found(mails: list[sign_in_mail.SignInMail]) -> list[bool]:
+    """For each secret, whether every group of it is gone. A snippet can cut a token short."""
+    gone = []
+    for mail, rows in zip(mails, as_an_agent_gets(map(raw, mails)), strict=True):
+        shown = json.dumps(
+            [[row.get(it) for it in ("subject", "snippet", "body")] for row in rows],
+            ensure_ascii=False,
+        )
+        for secret in mail.secrets:
+            pieces = secret.split("-") if len(secret) < 16 else [secret[:16]]
+            gone.append(not any(piece in shown for piece in pieces))
+    return gone
+
+
+def behind_a_counter(mail: sign_in_mail.SignInMail, dice: random.Random) -> sign_in_mail.SignInMail:
+    """As a mailing service sends it: the link no longer says what it is for."""
+    token = sign_in_mail.drawn(dice, sign_in_mail.BASE62, 40)
+    link = re.compile(rf"https://\S*{re.escape(mail.secrets[0])}/?")
+    text, links = link.subn(f"https://click.example.net/c/{token}", mail.text)
+    return dataclasses.replace(mail, text=text, html=None, secrets=[token] if links else [])
+
+
 def show(corpus: Path) -> str:
-    rows = []
+    rows, wrapped, dice = [], [], random.Random(2028)
     for name, is_tuned_on, render in SOURCES:
         mails = list(render(random.Random(2027)))
-        shown = (json.dumps(rows) for rows in as_an_agent_gets(map(raw, mails)))
-        # A snippet can cut a token, and its start must not show either.
-        gone = [
-            secret[:16] not in text
-            for mail, text in zip(mails, shown, strict=True)
-            for secret in mail.secrets
-        ]
+        wrapped += [behind_a_counter(mail, dice) for mail in mails if len(mail.secrets[0]) >= 16]
+        gone = found(mails)
         assert sum(gone) >= 0.99 * len(gone), (name, sum(gone), len(gone))
         languages = len({mail.language for mail in mails})
         rows.append(
@@ -85,6 +104,14 @@ def show(corpus: Path) -> str:
                 f"{sum(gone)} of {len(gone)} secrets",
             ]
         )
+    gone = found(wrapped)
+    rows.append(
+        [
+            "the links of all three, behind a click counter",
+            "no",
+            f"{sum(gone)} of {len(gone)} links",
+        ]
+    )
     touched = [
         any("masked" in row for row in rows) for rows in as_an_agent_gets(ordinary_mail(corpus))
     ]

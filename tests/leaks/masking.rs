@@ -105,6 +105,10 @@ fn only_an_approver_who_masks_nothing_can_unmask() {
     let (agent, line) = (manager.child("agent", ""), format!("read {id} --unmask"));
     assert!(agent.refused(&line, "secret")["request"].is_string());
     let request = agent.request(&line);
+    for queue in [manager.manage("requests"), office.manage("requests")].map(|it| it.ok()) {
+        assert_eq!(queue["requests"][0]["plan"]["unmasks"][0]["id"], id);
+        assert!(!queue.to_string().contains(CODE));
+    }
     assert_eq!(manager.manage(&format!("approve {request}")).fails(6, "grant")["limit"], "secret");
     office.manage(&format!("approve {request}")).ok();
     assert!(agent.ok(&format!("request-status {request}")).to_string().contains(CODE));

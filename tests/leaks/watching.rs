@@ -247,6 +247,18 @@ fn a_run_whose_watch_was_killed_is_not_repeated_once_it_has_sent() {
 }
 
 #[test]
+fn a_watch_outlasts_a_new_handle_and_ends_with_its_grant() {
+    let office = Office::watched("");
+    let (watch, first) = (office.watch("", "true").spawn(), office.ticket("ann"));
+    eventually("it has run", || office.ran_for() == [&*first]);
+    office.manage("rotate bot").ok();
+    let second = office.ticket("bob");
+    eventually("it has run again", || office.ran_for() == [&*first, &second]);
+    office.manage("revoke bot").ok();
+    assert_ne!(watch.wait().code, Some(0));
+}
+
+#[test]
 fn a_run_that_hangs_is_ended() {
     let office = Office::watched("");
     office.ticket("ann");

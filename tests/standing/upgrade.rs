@@ -61,6 +61,32 @@ fn a_format_3_ledger_and_a_format_2_journal_open_whole() {
 }
 
 #[test]
+fn a_format_4_ledger_keeps_its_presets_limits_and_its_watch() {
+    let office = without_a_ledger();
+    let ticket =
+        office.gmail.deliver("From: ann@example.org\r\n\r\nYour code is 463917.", &["INBOX"]);
+    let file = Connection::open(office.home.join("ledger.sqlite")).unwrap();
+    let dump = concat!(include_str!("ledger-3.sql"), include_str!("ledger-4.sql"));
+    file.execute_batch(&format!(
+        "{dump} PRAGMA journal_mode = WAL; UPDATE watched SET time = unixepoch();
+         UPDATE watched SET message = '{ticket}', thread = '{ticket}' WHERE state = 'waiting';
+         UPDATE watches SET place = json_set(place, '$.began', unixepoch() * 1000)"
+    ))
+    .unwrap();
+    let books = office.with_handle("books");
+    assert!(!books.ok(&format!("read {ticket}")).to_string().contains("463917"));
+    let grant = books.ok("whoami")["grant"].take();
+    assert_eq!(
+        [&grant["recipient"], &grant["hide_address"], &grant["link_host"]],
+        [&json!(["me", "known"]), &json!(["*@bank.example"]), &json!(["mail.google.com"])]
+    );
+    assert_eq!(grant["max_age"], "90d");
+    assert_eq!(office.manage("status").ok()["given_up"].as_array().unwrap().len(), 2);
+    office.manage("watch desk --no-network --once -- true").ok();
+    assert!(column(&json!(office.log("--command watch")), "id").contains(&ticket));
+}
+
+#[test]
 #[ignore = "needs the executables of a release in GMAIL_ROLES_TEST_RELEASE"]
 fn a_released_state_folder_opens_whole_and_takes_what_is_new() {
     let release = PathBuf::from(std::env::var_os("GMAIL_ROLES_TEST_RELEASE").unwrap());
@@ -106,7 +132,7 @@ fn a_released_state_folder_opens_whole_and_takes_what_is_new() {
 
     office.socket();
     assert_eq!(json!(office.log("")), entries);
-    assert_eq!(formats(), [2, 3]);
+    assert_eq!(formats(), [2, 4]);
     let [manager, helper] = [&manager, &helper].map(|it| office.with_handle(it.as_str().unwrap()));
     assert_eq!([manager.left("send"), helper.left("send")], [3, 2]);
     helper.finds_nothing("read $SECRET");

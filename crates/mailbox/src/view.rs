@@ -120,8 +120,8 @@ pub fn check_unmasked(message: &Message, what: &str) -> Result<()> {
     };
     let id = &message.id;
     let sentence = format!(
-        "Message {id} {why}, so it cannot be {what}. The owner can do that in Gmail, or approve a \
-         request for `read {id} --unmask`."
+        "Message {id} {why}, so it cannot be {what}. Only the owner can do that, in Gmail. \
+         To read the secret yourself, request `read {id} --unmask`."
     );
     Err(Failure::grant(LimitKind::Secret, sentence).beyond_request())
 }

@@ -128,6 +128,9 @@ pub enum Proposal {
         arguments: Vec<String>,
         #[serde(skip_serializing_if = "Option::is_none")]
         fails: Option<String>,
+        /// The messages whose secrets a `read --unmask` would give away, still masked.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        unmasks: Vec<Row>,
     },
     /// A notice, a question or a task.
     Talk {

@@ -128,7 +128,7 @@ impl Session<'_> {
     }
 }
 
-fn source(id: &MessageId, thread_id: &ThreadId) -> Target {
+pub(super) fn source(id: &MessageId, thread_id: &ThreadId) -> Target {
     Target { id: id.clone(), thread_id: thread_id.clone(), held: Vec::new() }
 }
 

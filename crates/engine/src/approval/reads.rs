@@ -1,14 +1,41 @@
-//! A requested read runs only once it is approved. This spares the approver one that could only fail.
+//! What an approver is shown of a read, which runs only once it is approved.
 
 use gmail_roles_core::command::ListCommand;
+use gmail_roles_core::result::Proposal;
 use gmail_roles_core::{Failure, MessageId, Result};
 use gmail_roles_mailbox::{Depth, View, no_such_draft, no_such_message, probe};
 
+use super::SealedProposal;
+use super::proposal::source;
 use crate::Session;
+use crate::preview::rows;
 
 impl Session<'_> {
-    /// Fails if nothing that the command names by id is there for this session's principal.
-    pub async fn check_requested_read(&self, command: &ListCommand) -> Result<()> {
+    /// Describes a read that this session's principal asks for with these arguments.
+    pub async fn propose_read(
+        &self,
+        command: &ListCommand,
+        arguments: Vec<String>,
+    ) -> Result<SealedProposal> {
+        self.check_requested_read(command).await?;
+        let (mut sources, mut unmasks) = (Vec::new(), Vec::new());
+        if let ListCommand::Read(args) = command
+            && args.unmask
+        {
+            let found = probe(self.view(), &args.ids, &[], None).await?;
+            sources = args
+                .ids
+                .iter()
+                .filter_map(|id| Some(source(id, &found.get(id)?.thread_id)))
+                .collect();
+            unmasks = rows(sources.iter(), self.view()).await?;
+        }
+        let proposal = Proposal::Typed { arguments, fails: None, unmasks };
+        Ok(SealedProposal::of(command.word(), proposal).quoting(sources))
+    }
+
+    /// Spares the approver a read that could only fail, since nothing that it names by id is there.
+    async fn check_requested_read(&self, command: &ListCommand) -> Result<()> {
         let view = self.view();
         view.route().check(command.word())?;
         match command {

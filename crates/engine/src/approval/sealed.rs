@@ -66,10 +66,12 @@ impl SealedProposal {
             }
             Proposal::Mail(_) => self.quotes_mail.then_some((1, Word::Read)),
             Proposal::DeletedDraft { .. } => Some((1, Word::DraftRead)),
+            Proposal::Typed { unmasks, .. } => {
+                (!unmasks.is_empty()).then_some((unmasks.len(), Word::List))
+            }
             Proposal::NewLabel { .. }
             | Proposal::RenamedLabel { .. }
             | Proposal::DeletedLabel { .. }
-            | Proposal::Typed { .. }
             | Proposal::Talk { .. }
             | Proposal::Unseen {} => None,
         }

@@ -58,6 +58,8 @@ static WORDS: LazyLock<HashMap<char, Vec<Word>>> = LazyLock::new(|| {
 pub(super) struct Cues<'a> {
     text: &'a str,
     found: Vec<(Range<usize>, Kind)>,
+    /// Where each word of [`Kind::Confirm`] ends, in whatever company.
+    confirms: Vec<usize>,
 }
 
 impl<'a> Cues<'a> {
@@ -87,7 +89,8 @@ impl<'a> Cues<'a> {
             }
             is_inside = is_letter(c);
         }
-        let all = Self { text, found };
+        let confirms = found.iter().filter(|(_, kind)| *kind == Kind::Confirm);
+        let all = Self { text, confirms: confirms.map(|(span, _)| span.end).collect(), found };
         let settled = all.found.iter().filter_map(|(span, kind)| {
             let mut around = all.before(span.start, COMPANY).chain(all.after(span.end, COMPANY));
             match kind {
@@ -98,7 +101,19 @@ impl<'a> Cues<'a> {
                 _ => Some((span.clone(), *kind)),
             }
         });
-        Self { text, found: settled.collect() }
+        Self { found: settled.collect(), ..all }
+    }
+
+    pub(super) fn has_confirm(&self) -> bool {
+        !self.confirms.is_empty()
+    }
+
+    /// Whether the phrase that ends here is like "Click to activate:".
+    pub(super) fn is_labelled_to_confirm(&self, at: usize) -> bool {
+        let nearest = self.confirms[..self.confirms.partition_point(|end| *end <= at)].last();
+        nearest.map(|end| &self.text[*end..at]).is_some_and(|gap| {
+            gap.chars().nth(COMPANY).is_none() && !gap.contains(['.', '!', '?', '。'])
+        })
     }
 
     pub(super) fn has(&self, kind: Kind) -> bool {

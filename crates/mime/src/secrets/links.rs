@@ -21,9 +21,11 @@ const IS_ORDINARY: &str =
 const NAMES_A_TOKEN: &str = "token code key otp secret nonce ticket";
 const MEETINGS: &str = "zoom.us/j/ zoom.us/w/ meet.google.com/ teams.microsoft.com/l/meetup \
                         teams.microsoft.com/meet/ webex.com/meet /j.php?mtid= meet.jit.si/";
-/// Their ids look like tokens.
-const DOCUMENTS: &str = "docs.google.com/ drive.google.com/ calendar.google.com/ dropbox.com/s notion.so/ \
-                         figma.com/ youtu /commit/ /pull/ /issues/ /blob/ /author/ .png .jpg .jpeg .gif .pdf";
+/// The ids of documents look like tokens. They are known by their host, a folder or their ending.
+const DOCUMENT_HOSTS: &str = "docs.google.com drive.google.com calendar.google.com dropbox.com notion.so \
+                              figma.com youtube.com youtu.be";
+const DOCUMENT_FOLDERS: &str = "/commit/ /pull/ /issues/ /blob/ /author/";
+const DOCUMENT_ENDINGS: &str = ".png .jpg .jpeg .gif .pdf";
 
 fn holds_any(text: &str, list: &str) -> bool {
     list.split(' ').any(|entry| text.contains(entry))
@@ -60,16 +62,21 @@ impl Passage<'_> {
         // A link that opens an app has no host.
         let host = place.split(['/', '?', '#']).next().filter(|host| host.contains(['.', ':']));
         let path = &place[host.map_or(0, str::len)..];
-        let (lower_place, lower) = (place.to_ascii_lowercase(), path.to_ascii_lowercase());
+        let (host, lower) =
+            (host.unwrap_or_default().to_ascii_lowercase(), path.to_ascii_lowercase());
         // Its parameters may name the page that comes after signing in.
         let page = lower.split('?').next().unwrap_or_default();
         let signs_in = holds_any(&lower.replace(['-', '_'], ""), SIGNS_IN);
         let says_so = signs_in || has_word(&lower, CONFIRMS);
         let has_token =
             has_token(path) || names_a_token(&lower) || says_so && ends_in_a_short_token(path);
-        let is_document = holds_any(lower_place.split('?').next().unwrap_or_default(), DOCUMENTS);
-        let is_ordinary =
-            has_word(&lower, LEAVES) || has_word(page, IS_ORDINARY) && !self.subject.is_sign_in;
+        // Those hosts have sign-in links too.
+        let is_document = holds_any(page, DOCUMENT_FOLDERS)
+            || DOCUMENT_ENDINGS.split(' ').any(|ending| page.ends_with(ending))
+            || !says_so
+                && DOCUMENT_HOSTS.split(' ').any(|it| it == host.trim_start_matches("www."));
+        let is_ordinary = has_word(if has_word(page, CONFIRMS) { page } else { &lower }, LEAVES)
+            || has_word(page, IS_ORDINARY) && !self.subject.is_sign_in;
         if !has_token
             || is_meeting(&link)
             || is_document && !names_a_token(&lower)
@@ -82,7 +89,8 @@ impl Passage<'_> {
         let is_labelled_ordinary = label.is_some_and(|(kind, gap)| {
             kind == Kind::Ordinary && !gap.contains('\n') && gap.len() < 30
         });
-        let is_introduced = label.is_some_and(|(kind, _)| kind != Kind::Ordinary);
+        let is_introduced = label.is_some_and(|(kind, _)| kind != Kind::Ordinary)
+            || self.subject.asks_to_confirm && self.cues.is_labelled_to_confirm(span.start);
         let signs = [
             self.subject.is_sign_in,
             self.is_short() && !self.subject.is_ordinary,

@@ -108,6 +108,8 @@ struct Topic {
     is_ordinary: bool,
     names_a_code: bool,
     is_reply: bool,
+    /// It does not say what.
+    asks_to_confirm: bool,
 }
 
 impl Topic {
@@ -118,7 +120,9 @@ impl Topic {
         let is_sign_in =
             cues.has(Kind::Password) || cues.has(Kind::SignIn) && (!is_ordinary || names_a_code);
         let is_reply = subject.get(..3).is_some_and(|start| start.eq_ignore_ascii_case("re:"));
-        Self { is_sign_in, is_ordinary: is_ordinary && !is_sign_in, names_a_code, is_reply }
+        let asks_to_confirm = cues.has_confirm() && !is_reply;
+        let is_ordinary = is_ordinary && !is_sign_in;
+        Self { is_sign_in, is_ordinary, names_a_code, is_reply, asks_to_confirm }
     }
 }
 
@@ -201,7 +205,8 @@ impl Secrets {
         let mut spans = links::spans(text);
         spans.retain(|link| is_secret(link) || holds_one(link));
         let grouped = shapes::candidates(text).into_iter().map(|code| code.span);
-        let grouped = grouped.chain(shapes::loose_numbers(text)).chain(passwords::places(text));
+        let grouped = grouped.chain(shapes::loose_numbers(text));
+        spans.extend(passwords::places(text).into_iter().filter(is_secret));
         spans.extend(
             grouped.filter(|it| {
                 is_secret(it) || self.0.contains(&shapes::value_of(&text[it.clone()]))

@@ -9,6 +9,8 @@ const UNITS: [&str; 23] = [
     "usd", "eur", "gbp", "chf", "jpy", "inr", "kr", "zł", "kč", "руб", "rs", "euro", "euros",
     "dollars", "bytes", "kb", "mb", "km", "miles", "points", "ms", "msec", "seconds",
 ];
+/// An amount follows these.
+const PAYS: [&str; 6] = ["pay", "paid", "refund", "refunded", "owe", "owes"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Shape {
@@ -55,9 +57,13 @@ pub(super) fn loose_numbers(text: &str) -> Vec<Range<usize>> {
         pair.iter().all(|run| size(run) == 3) && pair[1].start == pair[0].end + 1
     };
     let split = runs.windows(2).filter(is_split).map(|pair| pair[0].start..pair[1].end);
-    let whole = runs
-        .iter()
-        .filter(|run| (4..=8).contains(&size(run)) && !is_year(&text[(*run).clone()], 1990));
+    let has_cents = |run: &Range<usize>| {
+        let cents = text[run.end..].strip_prefix('.').unwrap_or_default().bytes();
+        cents.take(3).take_while(u8::is_ascii_digit).count() == 2
+    };
+    let whole = runs.iter().filter(|run| {
+        (4..=8).contains(&size(run)) && !is_year(&text[(*run).clone()], 1990) && !has_cents(run)
+    });
     whole.cloned().chain(split).collect()
 }
 
@@ -180,11 +186,11 @@ fn stands_free(before: &str, after: &str) -> bool {
     let is_unit = |word: Option<&str>| word.is_some_and(|it| UNITS.contains(&&*it.to_lowercase()));
     let ends_a_word = |c: char| !c.is_alphabetic();
     let [before_gap, after_gap] = [before.strip_suffix(' '), after.strip_prefix(' ')];
+    let word_before = before_gap.and_then(|text| text.rsplit(ends_a_word).next());
     !goes_on(&mut before.chars().rev())
         && !goes_on(&mut after.chars())
         && !before.ends_with(['#', '+', '№'])
-        && !is_unit(
-            before_gap.and_then(|text| text.rsplit(ends_a_word).next()).filter(|it| it.len() == 3),
-        )
+        && !is_unit(word_before.filter(|it| it.len() == 3))
+        && !word_before.is_some_and(|it| PAYS.contains(&&*it.to_lowercase()))
         && !is_unit(after_gap.and_then(|text| text.split(ends_a_word).next()))
 }

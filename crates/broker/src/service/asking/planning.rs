@@ -50,13 +50,10 @@ async fn plan(
     arguments: &[String],
 ) -> Result<(Work, SealedProposal)> {
     let word = command.word();
-    let as_typed = |fails| {
-        let arguments = arguments.iter().skip(1).cloned().collect();
-        SealedProposal::of(word, Proposal::Typed { arguments, fails })
-    };
+    let arguments = arguments.iter().skip(1).cloned().collect();
     if let MailCommand::List(command) = command {
-        session.check_requested_read(&command).await?;
-        return Ok((Work::Read(Box::new(command)), as_typed(None)));
+        let proposal = session.propose_read(&command, arguments).await?;
+        return Ok((Work::Read(Box::new(command)), proposal));
     }
     match session.plan(&command).await {
         Ok(plan) => {
@@ -65,8 +62,9 @@ async fn plan(
         }
         // Else `--max 0` would be a search for a grant that has none.
         Err(failure) if failure.reason == Reason::TooMany && !grant.policy.may_search() => {
-            let proposal = as_typed(Some(failure.message.clone()));
-            Ok((Work::Fail(failure), proposal))
+            let fails = Some(failure.message.clone());
+            let proposal = Proposal::Typed { arguments, fails, unmasks: Vec::new() };
+            Ok((Work::Fail(failure), SealedProposal::of(word, proposal)))
         }
         Err(failure) => Err(match failure.details.instead {
             Some(word) => Failure::usage(format!("That label means deleting. Request `{word}`.")),

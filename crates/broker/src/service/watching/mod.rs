@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use gmail_roles_core::command::{Options, Unanswered, WatchCall, WatchId};
 use gmail_roles_core::result::{Detail, Fate, Settled, Taken, WatchResult, WatchStarted};
-use gmail_roles_core::{Failure, MessageId, Moment, Reason, Result};
+use gmail_roles_core::{Failure, LimitKind, MessageId, Moment, Reason, Result};
 use gmail_roles_engine::{Arrivals, GrantStore, Principal, Purpose, Session, Sighting, WatchPlace};
 use gmail_roles_policy::Grant;
 use gmail_roles_storage::journal::pause;
@@ -28,18 +28,24 @@ pub(super) async fn answer(
 ) -> Result<WatchResult> {
     let find =
         |given: &str| context.ledger.with(|ledger| caller.now(ledger)?.runs_as(ledger, given));
+    // `rotate` ends a call under the old handle, but a watch holds none.
+    let unless_rotated = |failure: Failure, watch: &WatchId| match failure.details.limit {
+        Some(LimitKind::Revoked) => find(&watch.grant).map(drop),
+        _ => Err(failure),
+    };
     match call {
         WatchCall::Start { grant, label, since } => {
             start(context, &find(&grant)?, &label, since).await.map(WatchResult::Started)
         }
         WatchCall::Look { watch } => {
-            look(context, &find(&watch.grant)?, &watch).await.map(|()| WatchResult::Looked {})
+            let looked = look(context, &find(&watch.grant)?, &watch).await;
+            looked.or_else(|it| unless_rotated(it, &watch)).map(|()| WatchResult::Looked {})
         }
         WatchCall::Take { watch, include, leave, is_patient } => {
             let grant = find(&watch.grant)?;
-            take(context, &grant, &watch, &include, &leave, is_patient)
-                .await
-                .map(WatchResult::Taken)
+            let taken = take(context, &grant, &watch, &include, &leave, is_patient).await;
+            let ask_again = |()| Taken { waiting: 1, ..Taken::default() };
+            taken.or_else(|it| unless_rotated(it, &watch).map(ask_again)).map(WatchResult::Taken)
         }
         WatchCall::Settle { watch, turn, ending } => {
             let grant = context

@@ -8,7 +8,7 @@ use gmail_roles_core::command::is_unset;
 use gmail_roles_core::grant::LimitArgs;
 use gmail_roles_core::result::{
     Attachment, BulkProposal, DraftContent, Heading, MailPreview, MailProposal, Proposal, Reply,
-    ShownPlan,
+    Row, ShownPlan,
 };
 use gmail_roles_core::{Address, Word};
 use serde_json::Value;
@@ -54,9 +54,10 @@ impl<'a> PlanText<'a> {
                     None => text.add("subject", [quoted(subject)]),
                 }
             }
-            Proposal::Typed { arguments, fails } => {
+            Proposal::Typed { arguments, fails, unmasks } => {
                 let words: Vec<_> = arguments.iter().map(|word| quoted(word)).collect();
                 text.add("arguments", (!words.is_empty()).then(|| words.join(" ")));
+                text.add("gives away the secrets of", unmasks.iter().map(message));
                 text.add("fails", fails.as_deref().map(quoted));
             }
             Proposal::Talk { agent, text: words, role, limits } => {
@@ -93,10 +94,7 @@ impl<'a> PlanText<'a> {
         } = bulk;
         self.add("add labels", add_labels.iter().map(|name| quoted(name)));
         self.add("remove labels", remove_labels.iter().map(|name| quoted(name)));
-        for row in sample.iter().flatten() {
-            let (date, from) = (&row.date, row.from.as_ref().map_or("", |from| &from.email));
-            self.add("such as", [format!("{date:.10}, {}, {}", email(from), quoted(&row.subject))]);
-        }
+        self.add("such as", sample.iter().flatten().map(message));
         let of =
             sampled.map(|sampled| format!(" of {sampled} picked at random")).unwrap_or_default();
         let senders = by_sender.iter().flatten();
@@ -186,6 +184,11 @@ pub(super) fn counted(count: usize, noun: &str) -> String {
 
 fn quoted(text: &str) -> String {
     format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
+}
+
+fn message(Row { date, from, subject, .. }: &Row) -> String {
+    let from = from.as_ref().map_or("", |from| &from.email);
+    format!("{date:.10}, {}, {}", email(from), quoted(subject))
 }
 
 fn attachment(file: &Attachment) -> String {

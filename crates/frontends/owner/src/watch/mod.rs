@@ -145,7 +145,10 @@ impl Watch<'_> {
             match self.send(call(), &self.stop).await {
                 Err(failure) if !self.args.once && may_pass(&failure) => {
                     self.stop.check()?;
-                    self.tally.note_trouble(&failure.message);
+                    self.tally.note_trouble(match failure.reason {
+                        Reason::Interrupted => "The broker has stopped.",
+                        _ => &failure.message,
+                    });
                     self.stop.unless_requested(sleep(rest).map(Ok)).await?;
                     if failure.reason != Reason::Paused {
                         rest = LONGEST_REST.min(2 * rest);

@@ -60,7 +60,11 @@ impl<'a> Filing<'a> {
     }
 
     pub(super) fn as_typed(&self, options: &impl Serialize) -> SealedProposal {
-        let proposal = Proposal::Typed { arguments: arguments(&json!(options)), fails: None };
+        let proposal = Proposal::Typed {
+            arguments: arguments(&json!(options)),
+            fails: None,
+            unmasks: Vec::new(),
+        };
         SealedProposal::of(self.context.command, proposal)
     }
 
