@@ -172,3 +172,17 @@ fn what_cannot_be_requested_is_a_usage_error_and_queues_nothing() {
     assert!(office.owner().queue().is_empty());
     agent.ask(&with("--body a.txt"));
 }
+
+#[test]
+fn a_plan_shows_what_cannot_be_seen_in_a_subject_and_a_name_leaves_without_it() {
+    let office = Office::new();
+    let agent = office.hire("agent modify_no_delete --commands draft");
+    let line =
+        "send --to '\"Ann\u{200b}\" <a@example.org>' --subject 'Hi\u{e0041}\u{202e}' --body Hi";
+    let plan = office.owner().plan(&agent.ask(line));
+    assert_eq!(
+        [text(&plan["subject"]), text(&plan["to"][0]["name"])],
+        ["Hi\u{e0041}\u{202e}", "Ann"]
+    );
+    assert_eq!(plan["hidden_chars"], 2);
+}

@@ -8,7 +8,7 @@ use crate::office::{Office, SEND};
 use crate::support::{OWNER, Run, column, letter};
 
 /// The account `default` is on the route mcp, whichever the suite runs on.
-fn asking() -> Office {
+pub(crate) fn asking() -> Office {
     let office = Office::new();
     office.gmail.write_mcp_credentials(&office.home, "default").unwrap();
     office.gmail.set_rule(Sharing::ReadOutside, Rule::Allow);
@@ -18,7 +18,7 @@ fn asking() -> Office {
 
 impl Office {
     /// Nobody answers the forms that it meets.
-    fn unattended(&self, line: &str) -> Run {
+    pub(crate) fn unattended(&self, line: &str) -> Run {
         self.command(OWNER, line).spawn().wait()
     }
 

@@ -11,6 +11,7 @@ mod office;
 
 mod applying;
 mod clock;
+mod console;
 mod forgetting;
 mod forms;
 mod guide;

@@ -87,6 +87,15 @@ fn a_format_4_ledger_keeps_its_presets_limits_and_its_watch() {
 }
 
 #[test]
+fn a_format_3_journal_opens_whole() {
+    let office = without_a_ledger();
+    let dump = concat!(include_str!("journal-2.sql"), include_str!("journal-3.sql"));
+    Connection::open(office.home.join("journal.sqlite")).unwrap().execute_batch(dump).unwrap();
+    assert_eq!(office.log("op-1")[0]["ids"].as_array().unwrap().len(), 2);
+    assert_eq!(office.log("op-3")[0]["limit"], "command");
+}
+
+#[test]
 #[ignore = "needs the executables of a release in GMAIL_ROLES_TEST_RELEASE"]
 fn a_released_state_folder_opens_whole_and_takes_what_is_new() {
     let release = PathBuf::from(std::env::var_os("GMAIL_ROLES_TEST_RELEASE").unwrap());
@@ -132,7 +141,7 @@ fn a_released_state_folder_opens_whole_and_takes_what_is_new() {
 
     office.socket();
     assert_eq!(json!(office.log("")), entries);
-    assert_eq!(formats(), [2, 4]);
+    assert_eq!(formats(), [3, 4]);
     let [manager, helper] = [&manager, &helper].map(|it| office.with_handle(it.as_str().unwrap()));
     assert_eq!([manager.left("send"), helper.left("send")], [3, 2]);
     helper.finds_nothing("read $SECRET");

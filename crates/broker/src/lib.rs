@@ -13,6 +13,7 @@ mod socket;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use ledger::lineage;
+pub use service::fingerprint;
 pub use socket::{Server, owner_secret, socket_path};
 
 /// A call that panicked must not take the others with it.

@@ -19,6 +19,15 @@ impl Address {
     pub fn is(&self, email: &str) -> bool {
         self.email.eq_ignore_ascii_case(email)
     }
+
+    /// Whether it is of the same organisation as `own`. A personal account is an organisation of one.
+    pub fn is_inside(&self, own: &str) -> bool {
+        let domain = |email: &str| Some(email.rsplit_once('@')?.1.to_ascii_lowercase());
+        match domain(own).filter(|it| it != "gmail.com" && it != "googlemail.com") {
+            Some(organisation) => domain(&self.email) == Some(organisation),
+            None => self.is(own),
+        }
+    }
 }
 
 /// For people to read; not a header value.

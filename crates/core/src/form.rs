@@ -19,6 +19,10 @@ pub struct Form {
 }
 
 impl Form {
+    /// The reason of a request that a form has made, rather than an agent.
+    pub const REASON: &str = "Google wants your approval for this call.";
+    pub const REASON_OF_LOOK_UP: &str = "Google wants your approval for a read that this command needs. \
+        Approving makes only that read; the agent then runs the command again.";
     /// The choice of `approve` where it is given none.
     pub const ALLOW_ONCE: &str = "ALLOW_ONCE";
     pub const ALLOW_TOOL_ALWAYS: &str = "ALLOW_TOOL_ALWAYS";

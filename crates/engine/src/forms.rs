@@ -108,17 +108,8 @@ impl Session<'_> {
     }
 }
 
-/// A personal account is an organisation of one.
 fn is_from_outside(message: &Message, own: &str) -> bool {
-    let inside = match own.find('@') {
-        Some(at) if !["@gmail.com", "@googlemail.com"].contains(&&own[at..]) => &own[at..],
-        _ => own,
-    };
-    message
-        .payload
-        .addresses("From")
-        .iter()
-        .any(|from| !from.email.to_lowercase().ends_with(inside))
+    message.payload.addresses("From").iter().any(|from| !from.is_inside(own))
 }
 
 /// The part of a plan that its outcome leaves undone. A message may have got half of its change.

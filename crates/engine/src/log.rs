@@ -4,7 +4,7 @@ use gmail_roles_core::command::{LogArgs, Operations};
 use gmail_roles_core::result::{ChangeStatus, Detail, LogEntry, LoggedChange};
 use gmail_roles_core::text::printable;
 use gmail_roles_core::{Failure, Result, Word, whole_seconds};
-use gmail_roles_storage::journal::{Entry, Filter, Grants, Journal, Op};
+use gmail_roles_storage::journal::{Entry, Filter, Grants, Journal, Op, Page};
 
 use crate::{Gate, Principal, Purpose};
 
@@ -32,6 +32,11 @@ impl Gate {
             }
         }
         Ok(())
+    }
+
+    /// For the owner: a page of all entries, newest first.
+    pub fn page(&self, page: &Page) -> Result<Vec<LogEntry>> {
+        Ok(Journal::open(&self.state)?.page(page)?.into_iter().map(in_brief).collect())
     }
 }
 

@@ -158,6 +158,11 @@ impl<'a> Session<'a> {
     }
 
     /// The mailbox as the principal sees it.
+    /// The mailbox's own address, as Gmail gives it.
+    pub async fn address(&self) -> Result<String> {
+        Ok(self.view().profile().await?.email_address)
+    }
+
     pub(crate) fn view(&self) -> &dyn View {
         match &self.access {
             Access::Owner | Access::Role => &*self.mailbox,

@@ -3,7 +3,7 @@
 use gmail_roles_core::{Address, Blob};
 use serde::{Deserialize, Serialize};
 
-use crate::clean::{clean_line, short_line};
+use crate::clean::{clean_line, short_line, visible};
 use crate::payload::null_as_default;
 use crate::{address_list, decode, media};
 
@@ -59,6 +59,18 @@ impl Part {
             email: spell_out(&entry.email),
         };
         entries.map(clean).collect()
+    }
+
+    /// The subject, if cleaning would take a character out of it.
+    pub fn unclean_subject(&self) -> Option<&str> {
+        self.header("Subject").filter(|subject| visible(subject).1 > 0)
+    }
+
+    /// How many characters cleaning would take out of the headers, and out of the names of the files.
+    pub fn hidden_in_headers(&self) -> usize {
+        let values = self.headers.iter().map(|header| &header.value);
+        let files = self.parts.iter().flat_map(|part| [part].into_iter().chain(&part.parts));
+        values.chain(files.map(|file| &file.filename)).map(|text| visible(text).1).sum()
     }
 
     /// The subject as one clean line of bounded length.

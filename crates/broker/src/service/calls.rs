@@ -305,11 +305,13 @@ impl Context<'_> {
             M::Revoke { grant, all } => {
                 revoking::revoke(self, caller, grant.as_deref(), all)?.map(R::Revoked)
             }
-            M::Requests { wait, .. } => {
-                Outcome::whole(R::Requests(asking::pending(self, caller, wait).await?))
+            M::Requests { wait, unattended, .. } => {
+                Outcome::whole(R::Requests(asking::pending(self, caller, wait, unattended).await?))
             }
-            M::Approve { id, choice, .. } => {
-                asking::approve(self, caller, &id, choice.as_deref()).await?.map(R::Decided)
+            M::Approve { id, choice, shown, .. } => {
+                asking::approve(self, caller, &id, choice.as_deref(), shown.as_deref())
+                    .await?
+                    .map(R::Decided)
             }
             M::Deny { id, reason, .. } => {
                 Outcome::whole(R::Decided(asking::deny(self, caller, id, reason)?))

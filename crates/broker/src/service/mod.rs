@@ -28,6 +28,7 @@ use gmail_roles_policy::Grant;
 use gmail_roles_storage::journal::CallLog;
 use gmail_roles_storage::{OrLog, digest};
 
+pub use self::asking::fingerprint;
 use self::asking::{AllowedReads, SeenByOwner};
 pub(crate) use self::caller::Caller;
 pub(crate) use self::calls::{Answer, FollowUp};

@@ -1,7 +1,7 @@
 //! `status`: what each grant has done today, and what needs the owner's attention.
 
 use gmail_roles_core::Result;
-use gmail_roles_core::result::{Activity, GivenUp, GrantOverview, Overview};
+use gmail_roles_core::result::{GivenUp, GrantOverview, Overview};
 use gmail_roles_policy::Grant;
 use gmail_roles_storage::journal::{Journal, Tally, pause};
 use jiff::{SignedDuration, Timestamp};
@@ -33,7 +33,8 @@ pub(super) fn overview(service: &Service, today_began: Timestamp) -> Result<Over
             within(oldest.expires_at())
         ));
     }
-    let tallies = Journal::open(state).and_then(|journal| journal.tallies(today_began));
+    let tallies =
+        Journal::open(state).and_then(|journal| journal.tallies(today_began..Timestamp::MAX));
     let tallies = tallies.unwrap_or_else(|failure| {
         warnings.push(format!("No grant can work, and today's figures are missing. {failure}"));
         Vec::new()
@@ -66,7 +67,7 @@ pub(super) fn overview(service: &Service, today_began: Timestamp) -> Result<Over
     warnings.extend(service.on_request.trouble());
     warnings.extend(lock(&service.housekeeping).trouble.clone());
     let row = |grant: Grant| GrantOverview {
-        today: activity(&grant, &tallies),
+        today: Tally::sum(&tallies, &grant.id),
         paused: grant.paused,
         name: grant.name,
     };
@@ -85,20 +86,6 @@ fn within(time: Timestamp) -> String {
         ..=1 => "within an hour".to_owned(),
         hours => format!("within {hours} hours"),
     }
-}
-
-fn activity(grant: &Grant, tallies: &[Tally]) -> Activity {
-    let is_its =
-        |tally: &&Tally| tally.lineage.as_ref().is_some_and(|it| it.starts_with(&grant.lineage));
-    tallies.iter().filter(is_its).fold(Activity::default(), |sum, Tally { activity, .. }| {
-        Activity {
-            read: sum.read + activity.read,
-            modify: sum.modify + activity.modify,
-            delete: sum.delete + activity.delete,
-            send: sum.send + activity.send,
-            refused: sum.refused + activity.refused,
-        }
-    })
 }
 
 fn concerns(service: &Service, grant: &Grant) -> Vec<String> {

@@ -50,6 +50,10 @@ pub enum ManageCommand {
         #[arg(long, conflicts_with = "wait")]
         #[serde(skip)]
         review: bool,
+        /// Nobody may be reading the answer, so its forms do not count as shown to the owner.
+        #[arg(skip)]
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        unattended: bool,
     },
     /// Run a request's plan once, under your own limits and budget
     Approve {
@@ -63,6 +67,10 @@ pub enum ManageCommand {
         #[arg(long, value_name = "C")]
         #[serde(default, skip_serializing_if = "Option::is_none")]
         choice: Option<String>,
+        /// The fingerprint of the request as the owner saw it. If it is another by now, nothing is done.
+        #[arg(skip)]
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        shown: Option<String>,
     },
     /// Refuse a request
     Deny {

@@ -41,6 +41,12 @@ impl Environment {
         Self { variables: Arc::new(variables), home: std::env::home_dir() }
     }
 
+    /// One that has these variables and no others.
+    pub fn of<'a>(variables: impl IntoIterator<Item = (&'a str, &'a OsStr)>) -> Self {
+        let variables = variables.into_iter().map(|(name, value)| (name.into(), value.into()));
+        Self { variables: Arc::new(variables.collect()), home: None }
+    }
+
     /// The variable's value. An empty one counts as unset.
     pub fn get(&self, name: &str) -> Option<&OsStr> {
         self.variables.get(OsStr::new(name)).map(OsString::as_os_str).filter(|it| !it.is_empty())

@@ -159,7 +159,8 @@ fn mail_proposal(mail: &Outgoing, draft: Option<&StoredDraft>) -> MailProposal {
     let is_twin = parsed.has_only_a_twin();
     let Draft { text, html, reply_to, .. } = parsed;
     let source = html.filter(|_| !is_twin);
-    let whole = content(&Part::parse(&mail.raw));
+    let message = Part::parse(&mail.raw);
+    let whole = content(&message);
     let page = source.clone().map(|source| {
         let (size, data) = (source.len() as u64, Some(Blob(source.into_bytes())));
         let body = PartBody { size, data, attachment_id: None };
@@ -173,13 +174,18 @@ fn mail_proposal(mail: &Outgoing, draft: Option<&StoredDraft>) -> MailProposal {
             .into_iter()
             .flatten()
             .any(|it| is_long(it));
+    let mut preview = of_mail(mail, draft);
+    // Elsewhere a subject is shown without what cannot be seen. Here that could carry data out.
+    if let Some(subject) = message.unclean_subject() {
+        preview.heading.subject = shortened(subject);
+    }
     MailProposal {
-        preview: of_mail(mail, draft),
+        preview,
         reply_to,
         body: Some(shortened(&text)),
         html_body: page.as_deref().map(shortened),
         html_source: source.as_deref().map(shortened),
-        hidden_chars: whole.hidden_chars,
+        hidden_chars: whole.hidden_chars + message.hidden_in_headers(),
         truncated,
         replaces: None,
     }

@@ -22,7 +22,7 @@ use serde::Serialize;
 use crate::args::{Arguments, NAME};
 use crate::context::Context;
 use crate::dispatch::dispatch;
-use crate::program::Console;
+use crate::program::Output;
 use crate::render;
 
 const ALWAYS: &str = Form::ALLOW_TOOL_ALWAYS;
@@ -45,19 +45,19 @@ pub(crate) struct Tried {
     choice: Option<String>,
 }
 
-pub(crate) fn allow(args: AllowArgs, context: &Context, console: &Console) -> Result<u8> {
+pub(crate) fn allow(args: AllowArgs, context: &Context, output: &Output) -> Result<u8> {
     context.owners_state()?;
     let AllowArgs { account, mut command } = args;
     if command.is_empty() {
         let tried = block_on(reading_tools(&context.environment.account(account)?, context))?;
-        return console.show(Reply::default().with("tools", &tried), |_| Ok(summary(&tried)));
+        return output.show(Reply::default().with("tools", &tried), |_| Ok(summary(&tried)));
     }
     command.splice(1..1, account.map(|account| format!("--account={account}").into()));
     let owner: Arc<dyn Person> = Arc::new(AtTheKeyboard::default());
     let outcome = if command[0] == "undo" {
         let parsed =
             Arguments::try_parse_from([NAME.into()].into_iter().chain(command)).map_err(usage)?;
-        dispatch(parsed.command, &Context { owner: Some(owner), ..context.clone() }, console)
+        dispatch(parsed.command, &Context { owner: Some(owner), ..context.clone() }, output)
     } else {
         run_as_owner(&command, owner, context.handlers, context.environment.clone()).map(|()| 0)
     };

@@ -6,6 +6,8 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use gmail_roles_cli::output::block_on;
+use gmail_roles_cli::signals::stop_on_signals;
 use gmail_roles_core::command::{ApplyOptions, Oversight};
 use gmail_roles_core::result::{Applied, Reply};
 use gmail_roles_core::text::{decode_file, printable};
@@ -43,7 +45,9 @@ pub(crate) fn apply(ApplyArgs { file, options }: &ApplyArgs, context: &Context) 
     let configured: Vec<_> = configured.map(|it| (it.name.clone(), it.offer.clone())).collect();
 
     let broker = broker(&context.environment)?;
-    let reply = call(&broker, Oversight::Apply { policy, options: *options }).map_err(in_file)?;
+    let reply =
+        block_on(call(&broker, Oversight::Apply { policy, options: *options }, &stop_on_signals()))
+            .map_err(in_file)?;
     let mut applied: Applied = reply.parse()?;
     applied.warnings.extend(missing);
     for grant in &mut applied.grants {

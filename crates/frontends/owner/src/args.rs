@@ -8,6 +8,8 @@ use gmail_roles_verify::VerifyArgs;
 use crate::accounts::AccountCommand;
 use crate::allow::AllowArgs;
 use crate::apply::ApplyArgs;
+use crate::console::ConsoleArgs;
+use crate::demo::DemoArgs;
 use crate::run::RunArgs;
 use crate::service::ServiceAction;
 use crate::watch::WatchArgs;
@@ -52,6 +54,8 @@ pub(crate) enum OwnerCommand {
     },
     /// Make the standing grants match a policy file, all or nothing
     Apply(ApplyArgs),
+    /// Open a page for requests, agents, activity, pause and undo
+    Console(ConsoleArgs),
     /// Show what each grant has done today, and what needs your attention
     Status,
     /// Stop every write of every role and grant, or every call of one grant, until resume
@@ -69,7 +73,7 @@ pub(crate) enum OwnerCommand {
     /// Check offline that a tree of delegations only narrows
     Verify(VerifyArgs),
     /// Show the roles and a grant at work on the emulator; needs no account
-    Demo,
+    Demo(DemoArgs),
     /// Serve a manager's commands as MCP tools; only under a grant
     Mcp,
     /// Describe the commands as JSON Schema, for programs
@@ -99,6 +103,7 @@ const EXAMPLES: &[(&str, &str)] = &[
     ("serve", ""),
     ("service", "install"),
     ("apply", "agents.toml --dry-run"),
+    ("console", ""),
     ("status", ""),
     ("rotate", "support"),
     ("forget", "--before 90d"),
@@ -112,7 +117,7 @@ const EXAMPLES: &[(&str, &str)] = &[
     ("deny", "req-5f0c2a9e41d7 --reason 'Not before Monday'"),
     ("pause", "&& gmail-roles log --since 10m"),
     ("resume", ""),
-    ("demo", ""),
+    ("demo", "--console"),
     ("mcp", ""),
     ("schema", "grant"),
     ("skill", "> SKILL.md"),

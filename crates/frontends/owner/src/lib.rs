@@ -4,6 +4,8 @@ pub mod accounts;
 mod allow;
 mod apply;
 mod args;
+mod browser;
+mod console;
 mod context;
 mod decide;
 mod demo;

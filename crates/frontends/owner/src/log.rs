@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 use crate::context::Context;
 use crate::link::broker;
 use crate::manage::lineage;
-use crate::program::Console;
+use crate::program::Output;
 use crate::render;
 
 const BUFFER_BYTES: usize = 64 << 10;
@@ -50,12 +50,12 @@ async fn each_entry(
 }
 
 /// In JSON the entries come before the status, which is known only after them.
-pub(crate) async fn print_log(args: LogArgs, context: &Context, console: &Console) -> Result<u8> {
+pub(crate) async fn print_log(args: LogArgs, context: &Context, output: &Output) -> Result<u8> {
     let (mut waiting, mut count, stop) = (Vec::new(), 0, stop_on_signals());
     let mut printed = Ok(());
     let take = |entry: Value| {
         stop.check()?;
-        if console.json {
+        if output.json {
             waiting.extend(if count == 0 { r#"{"entries":["# } else { "," }.bytes());
             waiting.extend(json_line(&entry).trim_ascii_end());
         } else {
@@ -71,13 +71,12 @@ pub(crate) async fn print_log(args: LogArgs, context: &Context, console: &Consol
     printed?;
     if count == 0 {
         let none = |_: &Reply| Ok("Nothing is in the journal for that.\n".to_owned());
-        return outcome
-            .and_then(|()| console.show(Reply::default().with("entries", [(); 0]), none));
+        return outcome.and_then(|()| output.show(Reply::default().with("entries", [(); 0]), none));
     }
     let shortfall = outcome.err().map(|cause| only_the_first(count, cause));
     let reply = Reply { shortfall, ..Reply::default() };
-    if console.json {
-        waiting.extend(b"],".iter().chain(&json_line(&console.envelope.success(&reply))[1..]));
+    if output.json {
+        waiting.extend(b"],".iter().chain(&json_line(&output.envelope.success(&reply))[1..]));
     }
     let printed = print(waiting);
     reply.shortfall.map_or(printed, Err).map(|()| 0)

@@ -80,8 +80,8 @@ async fn through_broker(
         M::Rotate { mcp_config, .. } => {
             complete(call(broker, command.clone(), stop).await?, &broker.socket, *mcp_config)
         }
-        M::Approve { id, more, choice } if !more.is_empty() => {
-            let one = |id| M::Approve { id, more: Vec::new(), choice: choice.clone() };
+        M::Approve { id, more, choice, .. } if !more.is_empty() => {
+            let one = |id| M::Approve { id, more: Vec::new(), choice: choice.clone(), shown: None };
             several(ids(id, more), one, broker, stop).await
         }
         M::Deny { id, more, reason } if !more.is_empty() => {

@@ -18,7 +18,7 @@ use crate::dispatch::dispatch;
 use crate::render;
 
 /// Prints in the form that was asked for.
-pub(crate) struct Console {
+pub(crate) struct Output {
     pub(crate) json: bool,
     pub(crate) envelope: Envelope,
 }
@@ -39,13 +39,13 @@ pub fn main(handlers: Handlers) -> ExitCode {
         word: None,
         command: word.map(|word| &*word.get_name().to_owned().leak()),
     };
-    let console = Console { json: own.iter().any(|argument| argument == "--json"), envelope };
+    let output = Output { json: own.iter().any(|argument| argument == "--json"), envelope };
 
     let outcome = match command_line
         .try_get_matches()
         .and_then(|matches| Arguments::from_arg_matches(&matches))
     {
-        Ok(arguments) => dispatch(arguments.command, &context, &console),
+        Ok(arguments) => dispatch(arguments.command, &context, &output),
         Err(error) => match error.kind() {
             ErrorKind::DisplayHelp | ErrorKind::DisplayVersion => {
                 print(error.render().to_string()).map(|()| 0)
@@ -56,10 +56,10 @@ pub fn main(handlers: Handlers) -> ExitCode {
             _ => Err(usage(error)),
         },
     };
-    outcome.unwrap_or_else(|failure| console.fail(&with_help_hint(failure))).into()
+    outcome.unwrap_or_else(|failure| output.fail(&with_help_hint(failure))).into()
 }
 
-impl Console {
+impl Output {
     /// Prints a result, and returns the failure of one that is partial.
     pub(crate) fn show(
         &self,

@@ -5,6 +5,7 @@ use std::io::{IsTerminal, stdin};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
 use std::time::Duration;
 
+use gmail_roles_broker::fingerprint;
 use gmail_roles_cli::output::{block_on, print};
 use gmail_roles_core::command::ManageCommand;
 use gmail_roles_core::result::PendingRequest;
@@ -12,7 +13,6 @@ use gmail_roles_core::text::printable;
 use gmail_roles_core::{Failure, Result, Seconds};
 use gmail_roles_google::Stop;
 use rustix::termios::{QueueSelector, tcflush};
-use serde_json::json;
 
 use crate::allow::typed_choice;
 use crate::context::Context;
@@ -26,13 +26,18 @@ const POLL: Duration = Duration::from_secs(1);
 pub(crate) fn review(context: &Context) -> Result<u8> {
     let call = |command| block_on(manage(command, context, &Stop::default()));
     let queue = |wait| -> Result<Vec<PendingRequest>> {
-        Ok(render::in_local_time(&call(ManageCommand::Requests { wait, review: false })?)?.requests)
+        Ok(render::in_local_time(&call(ManageCommand::Requests {
+            wait,
+            review: false,
+            unattended: false,
+        })?)?
+        .requests)
     };
     let (mut input, mut shown, mut wait) = (Input::new(), HashSet::new(), None);
     loop {
         let requests = queue(wait)?;
         // One that Google has a new form for is shown again.
-        let is_new = |it: &&PendingRequest| shown.insert(as_shown(it));
+        let is_new = |it: &&PendingRequest| shown.insert(fingerprint(it));
         let Some(request) = requests.iter().find(is_new) else {
             if input.has_ended() {
                 return Ok(0);
@@ -53,11 +58,21 @@ pub(crate) fn review(context: &Context) -> Result<u8> {
             })?;
             let form = request.google.as_ref().zip(answer.as_deref());
             if let Some(choice) = form.and_then(|(form, answer)| typed_choice(form, answer).ok()) {
-                break Some(ManageCommand::Approve { id, more: Vec::new(), choice: Some(choice) });
+                break Some(ManageCommand::Approve {
+                    id,
+                    more: Vec::new(),
+                    choice: Some(choice),
+                    shown: None,
+                });
             }
             match answer.map(|answer| answer.to_lowercase()).as_deref() {
                 Some("a" | "approve" | "y" | "yes") => {
-                    break Some(ManageCommand::Approve { id, more: Vec::new(), choice: None });
+                    break Some(ManageCommand::Approve {
+                        id,
+                        more: Vec::new(),
+                        choice: None,
+                        shown: None,
+                    });
                 }
                 Some("d" | "deny" | "n" | "no") => {
                     let reason = input.ask("Why? (optional) ")?.filter(|reason| !reason.is_empty());
@@ -70,7 +85,7 @@ pub(crate) fn review(context: &Context) -> Result<u8> {
         };
         // A manager's approval may meanwhile have brought a form, which "approve" would answer.
         let has_changed =
-            |now: &PendingRequest| now.id == request.id && as_shown(now) != as_shown(request);
+            |now: &PendingRequest| now.id == request.id && fingerprint(now) != fingerprint(request);
         if matches!(decision, Some(ManageCommand::Approve { .. }))
             && queue(None)?.iter().any(has_changed)
         {
@@ -83,10 +98,6 @@ pub(crate) fn review(context: &Context) -> Result<u8> {
             None => print("\n")?,
         }
     }
-}
-
-fn as_shown(request: &PendingRequest) -> String {
-    json!([request.id, request.google, request.plan]).to_string()
 }
 
 enum Input {

@@ -206,7 +206,7 @@ impl Secrets {
         spans.retain(|link| is_secret(link) || holds_one(link));
         let grouped = shapes::candidates(text).into_iter().map(|code| code.span);
         let grouped = grouped.chain(shapes::loose_numbers(text));
-        spans.extend(passwords::places(text).into_iter().filter(is_secret));
+        spans.extend(passwords::places(text).filter(is_secret));
         spans.extend(
             grouped.filter(|it| {
                 is_secret(it) || self.0.contains(&shapes::value_of(&text[it.clone()]))

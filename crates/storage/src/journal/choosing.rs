@@ -1,5 +1,7 @@
 //! Finding entries, and adding them up.
 
+use std::ops::Range;
+
 use gmail_roles_core::result::Activity;
 use gmail_roles_core::{MessageId, Name, Result};
 use jiff::Timestamp;
@@ -41,16 +43,33 @@ pub struct Tally {
     pub unknown: u64,
 }
 
+impl Tally {
+    /// What the grant with this id and its descendants have done.
+    pub fn sum(tallies: &[Self], grant: &str) -> Activity {
+        let is_its =
+            |tally: &&Self| tally.lineage.iter().flat_map(|it| it.split('/')).any(|id| id == grant);
+        tallies.iter().filter(is_its).fold(Activity::default(), |sum, Self { activity, .. }| {
+            Activity {
+                read: sum.read + activity.read,
+                modify: sum.modify + activity.modify,
+                delete: sum.delete + activity.delete,
+                send: sum.send + activity.send,
+                refused: sum.refused + activity.refused,
+            }
+        })
+    }
+}
+
 /// Conditions in SQL, with their values.
-#[derive(Default)]
-struct Conditions {
+#[derive(Clone, Default)]
+pub(super) struct Conditions {
     tests: Vec<String>,
     values: Vec<Value>,
 }
 
 impl Conditions {
     /// Each `?` in the test stands for the value.
-    fn add(&mut self, test: &str, value: Option<impl Into<Value>>) {
+    pub(super) fn add(&mut self, test: &str, value: Option<impl Into<Value>>) {
         if let Some(value) = value {
             self.values.push(value.into());
             self.tests.push(format!("({})", test.replace('?', &format!("?{}", self.values.len()))));
@@ -63,9 +82,9 @@ const IN_TREE: &str =
     "lineage >= ? AND lineage < ? || '~' OR asker_lineage >= ? AND asker_lineage < ? || '~'";
 const BELOW: &str =
     "lineage > ? AND lineage < ? || '~' OR asker_lineage > ? AND asker_lineage < ? || '~'";
-const NAMED: &str = "grant_name = ? OR grant_name > ? || '/' AND grant_name < ? || '0'
+pub(super) const NAMED: &str = "grant_name = ? OR grant_name > ? || '/' AND grant_name < ? || '0'
                      OR asker_name = ? OR asker_name > ? || '/' AND asker_name < ? || '0'";
-const OF_MESSAGE: &str = "op IN (SELECT op FROM messages WHERE message = ? AND how != 'listed'
+pub(super) const OF_MESSAGE: &str = "op IN (SELECT op FROM messages WHERE message = ? AND how != 'listed'
                           UNION SELECT op FROM changes WHERE message = ? AND standing != 'not_done')";
 
 impl Journal {
@@ -100,26 +119,35 @@ impl Journal {
             Some(Grants::Named(name)) => conditions.add(NAMED, Some(name)),
             None => {}
         }
-        let Conditions { tests, values } = conditions;
-        let sql = format!(
-            "SELECT op FROM operations WHERE {} ORDER BY op DESC LIMIT {}",
-            if tests.is_empty() { "true".to_owned() } else { tests.join(" AND ") },
-            newest.map_or(-1, i64::from),
-        );
-        let values = rusqlite::params_from_iter(values);
-        let mut ops = self.database.rows(&sql, values, |row| row.get(0).map(Op))?;
+        let mut ops = self.newest("", conditions, newest)?;
         ops.reverse();
         Ok(ops)
     }
 
-    /// What each grant has done from that time on.
-    pub fn tallies(&self, since: Timestamp) -> Result<Vec<Tally>> {
+    /// Newest first. `index` is empty, or a clause that chooses one.
+    pub(super) fn newest(
+        &self,
+        index: &str,
+        conditions: Conditions,
+        most: Option<u32>,
+    ) -> Result<Vec<Op>> {
+        let Conditions { tests, values } = conditions;
+        let sql = format!(
+            "SELECT op FROM operations {index} WHERE {} ORDER BY op DESC LIMIT {}",
+            if tests.is_empty() { "true".to_owned() } else { tests.join(" AND ") },
+            most.map_or(-1, i64::from),
+        );
+        self.database.rows(&sql, rusqlite::params_from_iter(values), |row| row.get(0).map(Op))
+    }
+
+    /// What each grant has done in that period.
+    pub fn tallies(&self, period: Range<Timestamp>) -> Result<Vec<Tally>> {
         let sql = "SELECT coalesce(asker_lineage, lineage) AS whose,
                        sum(detail ->> '$.spent.read'), sum(detail ->> '$.spent.modify'),
                        sum(detail ->> '$.spent.delete'), sum(detail ->> '$.spent.send'),
                        sum(status = 'refused' AND detail ->> 'reason' IS NOT 'approval'), sum(status = 'outcome_unknown')
-                   FROM operations WHERE time >= ? AND json_valid(detail) GROUP BY whose";
-        self.database.rows(sql, [since.as_millisecond()], |row| {
+                   FROM operations WHERE time >= ? AND time < ? AND json_valid(detail) GROUP BY whose";
+        self.database.rows(sql, [period.start, period.end].map(Timestamp::as_millisecond), |row| {
             let sum = |column| row.get::<_, Option<u64>>(column).map(Option::unwrap_or_default);
             let activity = Activity {
                 read: sum(1)?,

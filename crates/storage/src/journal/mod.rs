@@ -7,6 +7,7 @@ mod entries;
 mod forgetting;
 mod keys;
 mod messages;
+mod paging;
 pub mod pause;
 mod sent;
 
@@ -19,13 +20,18 @@ pub use entries::{Actor, Asker, Entry, GrantRef, Op};
 use gmail_roles_core::Result;
 pub use keys::{Claim, Key, MAX_KEY_BYTES};
 pub use messages::Contact;
+pub use paging::{Kind, Page};
 
 use crate::StateFolder;
 use crate::database::{Database, Format};
 
 const FORMAT: Format = Format {
     name: "journal",
-    migrations: &[include_str!("schema-1.sql"), include_str!("schema-2.sql")],
+    migrations: &[
+        include_str!("schema-1.sql"),
+        include_str!("schema-2.sql"),
+        include_str!("schema-3.sql"),
+    ],
     remedy: "Restore it from a backup, or move it away to start an empty one.",
 };
 const PATIENCE: Duration = Duration::from_secs(8);

@@ -9,6 +9,7 @@ use gmail_roles_policy::Grant;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::queue::check_unchanged;
 use super::running::{Approving, Ran};
 use super::{Work, find, may_decide};
 use crate::ledger::{Ledger, Request, RequestState};
@@ -97,6 +98,7 @@ pub(crate) async fn approve(
     approver: &Caller,
     id: &str,
     choice: Option<&str>,
+    shown: Option<&str>,
 ) -> Result<Outcome<Decision>> {
     let (request, grant, work, choice) = context.ledger.amend(|ledger| {
         let (request, grant) = take_up(context, ledger, approver, id)?;
@@ -109,6 +111,9 @@ pub(crate) async fn approve(
         }
         // What no approver can be shown must not run.
         ledger.shown(id)?;
+        // A holder could test guesses at a plan that it may not see.
+        let shown = shown.filter(|_| matches!(approver, Caller::Owner));
+        shown.map_or(Ok(()), |shown| check_unchanged(&request, ledger, shown))?;
         let work = ledger
             .work(id)?
             .ok_or_else(|| Failure::internal("The ledger has lost the request's plan."))?;
@@ -116,7 +121,9 @@ pub(crate) async fn approve(
             (Work::Google(waiting), Caller::Owner, _) => {
                 let choice = waiting.form().choice(choice.unwrap_or(Form::ALLOW_ONCE))?.to_owned();
                 if Form::allows(&choice) {
-                    context.service.seen_by_owner.check(&request, waiting)?;
+                    if shown.is_none() {
+                        context.service.seen_by_owner.check(&request, waiting)?;
+                    }
                     // At once, so that a second approval cannot go on from where this one started.
                     leave_pending(ledger, id, RequestState::Running, &request.result)?;
                 }

@@ -20,6 +20,7 @@ use serde::{Deserialize, Serialize};
 pub(super) use self::approval::{approve, close_interrupted, deny};
 use self::google::Waiting;
 pub(super) use self::google::{AllowedReads, LookUp, SeenByOwner, run_mail, undo};
+pub use self::queue::fingerprint;
 pub(super) use self::queue::pending;
 pub(super) use self::request::{request, status};
 use self::running::Approving;

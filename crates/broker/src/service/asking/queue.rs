@@ -4,6 +4,8 @@ use gmail_roles_core::command::Options;
 use gmail_roles_core::result::{PendingRequest, PendingRequests};
 use gmail_roles_core::{Failure, Result, Seconds, whole_seconds};
 use gmail_roles_engine::{Purpose, SealedProposal};
+use gmail_roles_storage::digest;
+use serde_json::json;
 
 use super::may_decide;
 use crate::ledger::{Ledger, Request, RequestState, readable};
@@ -16,6 +18,7 @@ pub(crate) async fn pending(
     context: &Context<'_>,
     approver: &Caller,
     wait: Option<Seconds>,
+    unattended: bool,
 ) -> Result<PendingRequests> {
     let look = |ledger: &Ledger| {
         let (approver, mut warnings) = (approver.now(ledger)?, Vec::new());
@@ -24,7 +27,7 @@ pub(crate) async fn pending(
             readable(all, &mut warnings).into_iter().filter(|it| may_decide(&approver, it));
         let described = theirs.map(|request| {
             let described = describe(request.clone(), ledger)?;
-            if matches!(approver, Caller::Owner) {
+            if matches!(approver, Caller::Owner) && !unattended {
                 context.service.seen_by_owner.note(&request, described.google.as_ref());
             }
             Ok(described)
@@ -36,10 +39,7 @@ pub(crate) async fn pending(
     let (approver, sealed, warnings) = context.ledger.wait_for(wait, context.stop, look).await?;
     let mut requests = Vec::new();
     match &approver {
-        Caller::Owner => {
-            let parts = sealed.into_iter().map(|request| request.replace_plan(()));
-            requests.extend(parts.map(|(request, plan)| request.replace_plan(plan.for_owner()).0));
-        }
+        Caller::Owner => requests.extend(sealed.into_iter().map(for_owner)),
         Caller::Holder(_) if sealed.is_empty() => {}
         Caller::Holder(grant) => {
             let session =
@@ -51,6 +51,29 @@ pub(crate) async fn pending(
         }
     }
     Ok(PendingRequests { notice: UNTRUSTED.to_owned(), requests, warnings })
+}
+
+/// Changes whenever what an approver is to read does, as when Google brings a form.
+pub fn fingerprint(request: &PendingRequest) -> String {
+    digest(json!([request.id, request.google, request.plan]).to_string().as_bytes())
+}
+
+/// Fails unless the request is still as the owner was shown it.
+pub(super) fn check_unchanged(request: &Request, ledger: &Ledger, shown: &str) -> Result<()> {
+    let changed = || {
+        Failure::usage(format!(
+            "Request {} has changed since it was shown, so nothing was done. Read it again.",
+            request.id
+        ))
+    };
+    (fingerprint(&for_owner(describe(request.clone(), ledger)?)) == shown)
+        .then_some(())
+        .ok_or_else(changed)
+}
+
+fn for_owner(sealed: PendingRequest<SealedProposal>) -> PendingRequest {
+    let (request, plan) = sealed.replace_plan(());
+    request.replace_plan(plan.for_owner()).0
 }
 
 fn describe(request: Request, ledger: &Ledger) -> Result<PendingRequest<SealedProposal>> {

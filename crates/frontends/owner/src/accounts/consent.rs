@@ -15,11 +15,12 @@ use tokio::time::{sleep, timeout};
 use crate::accounts::args::LoginArgs;
 use crate::accounts::client::OAuthClient;
 use crate::accounts::console_steps::{self, AUDIENCE};
+use crate::accounts::identity;
 use crate::accounts::listener::Listener;
 use crate::accounts::paste::Paste;
 use crate::accounts::redirect::{Answer, answer};
 use crate::accounts::report::Prompter;
-use crate::accounts::{browser, identity};
+use crate::browser;
 
 /// How long the listener gets once nothing more can be pasted.
 const GRACE: Duration = Duration::from_secs(5);

@@ -92,6 +92,16 @@ pub(crate) fn filled_slots(
     slots.filter(|slot| !slot.is_empty()).collect()
 }
 
+/// The account's own address, if a credential has it.
+pub(crate) fn address_of(
+    state: &StateFolder,
+    environment: &Environment,
+    account: &Name,
+) -> Option<String> {
+    let slots = filled_slots(state, environment, account);
+    slots.iter().flat_map(Slot::load).find_map(|credential| credential.mailbox().map(str::to_owned))
+}
+
 fn describe(state: &StateFolder, environment: &Environment, account: &Name) -> (Value, String) {
     let (mut credentials, mut roles, mut unusable) = (Vec::new(), Vec::new(), Vec::new());
     for slot in filled_slots(state, environment, account) {

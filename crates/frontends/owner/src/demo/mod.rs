@@ -4,6 +4,7 @@ mod approval;
 mod compromised;
 mod confined;
 mod forms;
+mod fortnight;
 mod manager;
 mod mistake;
 mod obedient;
@@ -13,11 +14,25 @@ mod stage;
 mod triage;
 mod twelve_cases;
 
+use clap::{ArgGroup, Args};
 use gmail_roles_core::result::Reply;
 use gmail_roles_core::{Environment, Result, Route};
 use gmail_roles_emulator::Options;
 use serde_json::json;
-use stage::Stage;
+
+pub(crate) use self::fortnight::in_console;
+use self::stage::Stage;
+use crate::console::ConsoleArgs;
+
+#[derive(Debug, Args)]
+#[command(group(ArgGroup::new("of_console").multiple(true).args(["port", "no_browser", "origin"]).requires("console")))]
+pub(crate) struct DemoArgs {
+    /// Open the console instead, on agents with a history and waiting requests
+    #[arg(long)]
+    pub(crate) console: bool,
+    #[command(flatten)]
+    pub(crate) options: ConsoleArgs,
+}
 
 /// A story, played on a mailbox of its own.
 struct Scenario {

@@ -7,6 +7,7 @@ use std::process::{Child, Command, Stdio};
 
 use gmail_roles_core::{Environment, Failure, Result, Route};
 use gmail_roles_emulator::{Emulator, Options};
+use gmail_roles_storage::StateFolder;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -47,6 +48,10 @@ impl<'a> Stage<'a> {
         Ok(Self { gmail, route, search_path, folder, show, steps: RefCell::default() })
     }
 
+    pub(crate) fn state(&self) -> StateFolder {
+        StateFolder::at(self.folder.path().join("state"))
+    }
+
     /// `line` is an executable and its arguments, quoted as for a shell.
     pub(crate) fn start(&self, line: &str, environment: &[(&str, &str)]) -> Result<Started> {
         let words = shlex::split(line).unwrap_or_default();
@@ -56,7 +61,7 @@ impl<'a> Stage<'a> {
         let mut command = Command::new(&program);
         // Nothing of the caller's may lead to a real account, a broker or a proxy.
         command.env_clear().envs(self.search_path.iter().map(|path| ("PATH", path)));
-        command.env("GMAIL_ROLES_HOME", self.folder.path().join("state"));
+        command.env("GMAIL_ROLES_HOME", self.state().path());
         command.current_dir(self.folder.path().join("work"));
         command.envs(environment.iter().copied());
         command.args((name == OWNER).then_some("--json")).args(arguments);

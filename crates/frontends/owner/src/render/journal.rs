@@ -23,12 +23,15 @@ pub(crate) fn log_entry(entry: Value) -> Result<String> {
     Ok(lines(&Reply::of(entry).fields))
 }
 
-fn log_line(
-    LogEntry { op, time, role, grant, asked_by, command, status, count, detail, .. }: &LogEntry,
-) -> String {
-    let is_owners = detail.approved_by.is_some() || command.parse::<Word>().is_err();
+/// For an entry that no grant made: whether the owner did, rather than a role's executable.
+pub(crate) fn is_owners(entry: &LogEntry) -> bool {
+    entry.detail.approved_by.is_some() || entry.command.parse::<Word>().is_err()
+}
+
+fn log_line(entry: &LogEntry) -> String {
+    let LogEntry { op, time, role, grant, asked_by, command, status, count, detail, .. } = entry;
     let who = asked_by.as_ref().or(grant.as_ref()).map(String::as_str);
-    let who = who.unwrap_or(if is_owners { "owner" } else { role.name() });
+    let who = who.unwrap_or(if is_owners(entry) { "owner" } else { role.name() });
     let request =
         detail.request.as_ref().or(detail.id.as_ref().filter(|id| id.starts_with("req-")));
     let marked = [

@@ -14,17 +14,17 @@ use gmail_roles_core::{Address, Word};
 use serde_json::Value;
 
 #[derive(Default)]
-pub(super) struct PlanText<'a> {
+pub(crate) struct PlanText<'a> {
     /// Others' words, each with its title.
-    pub(super) texts: Vec<(&'static str, &'a str)>,
+    pub(crate) texts: Vec<(&'static str, &'a str)>,
     /// What would happen, a line each.
-    pub(super) facts: Vec<String>,
+    pub(crate) facts: Vec<String>,
     /// How many messages or recipients it reaches.
     reach: String,
 }
 
 impl<'a> PlanText<'a> {
-    pub(super) fn of(ShownPlan { command, proposal, withheld }: &'a ShownPlan) -> Self {
+    pub(crate) fn of(ShownPlan { command, proposal, withheld }: &'a ShownPlan) -> Self {
         let mut text = Self::default();
         text.add("command", [command]);
         match proposal {
@@ -205,7 +205,7 @@ fn address(address: &Address) -> String {
 }
 
 /// All but ASCII is escaped, because letters of other scripts can look like it.
-fn email(email: &str) -> String {
+pub(crate) fn email(email: &str) -> String {
     let plain =
         |c: char| if c.is_ascii_graphic() { c.to_string() } else { c.escape_unicode().to_string() };
     if email.is_empty() { "-".to_owned() } else { email.chars().map(plain).collect() }

@@ -15,7 +15,7 @@ use gmail_roles_storage::{remove_if_there, write_private};
 
 use crate::context::Context;
 use crate::link::own_executable;
-use crate::program::Console;
+use crate::program::Output;
 use crate::render::notes;
 
 /// In each file that we write, so that one of the user's own is known.
@@ -41,7 +41,7 @@ struct Definition {
     note: &'static str,
 }
 
-pub(crate) fn service(action: ServiceAction, context: &Context, console: &Console) -> Result<u8> {
+pub(crate) fn service(action: ServiceAction, context: &Context, output: &Output) -> Result<u8> {
     let (state, environment) = (context.owners_state()?, &context.environment);
     let mut variables = vec![("GMAIL_ROLES_HOME", as_text(state.path())?)];
     for name in PASSED_ON {
@@ -75,7 +75,7 @@ pub(crate) fn service(action: ServiceAction, context: &Context, console: &Consol
         .with("file", definition.file.to_string_lossy())
         .with("installed", matches!(action, ServiceAction::Install))
         .with("warnings", warnings);
-    console.show(reply, |_| Ok(text))
+    output.show(reply, |_| Ok(text))
 }
 
 fn configuration_folder(environment: &Environment, home: &Path) -> PathBuf {

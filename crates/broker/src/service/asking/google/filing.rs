@@ -2,7 +2,7 @@
 
 use gmail_roles_core::command::is_unset;
 use gmail_roles_core::result::Proposal;
-use gmail_roles_core::{Failure, Result};
+use gmail_roles_core::{Failure, Form, Result};
 use gmail_roles_engine::SealedProposal;
 use gmail_roles_google::mcp::{KeptReplies, Question};
 use gmail_roles_storage::{OrLog, digest, random_hex};
@@ -15,9 +15,6 @@ use crate::service::asking::request::check_room;
 use crate::service::caller::Agent;
 use crate::service::context::Context;
 
-const REASON: &str = "Google wants your approval for this call.";
-const REASON_OF_LOOK_UP: &str = "Google wants your approval for a read that this command needs. \
-    Approving makes only that read; the agent then runs the command again.";
 const RANDOM_BYTES_OF_ID: usize = 4;
 
 pub(super) struct Filing<'a> {
@@ -91,8 +88,11 @@ impl<'a> Filing<'a> {
     }
 
     fn add_request(&self, proposal: &SealedProposal, waiting: Waiting) -> Result<String> {
-        let reason =
-            if matches!(waiting.work, Work::LookUp(_)) { REASON_OF_LOOK_UP } else { REASON };
+        let reason = if matches!(waiting.work, Work::LookUp(_)) {
+            Form::REASON_OF_LOOK_UP
+        } else {
+            Form::REASON
+        };
         let id = format!("{}{}", self.prefix, random_hex(RANDOM_BYTES_OF_ID)?);
         let request = self.agent.request(id, self.context.command);
         let request = Request { owner_only: true, reason: reason.to_owned(), ..request };

@@ -1,4 +1,4 @@
-//! Opening the consent page.
+//! Opening a page in the user's browser.
 
 use std::process::Stdio;
 

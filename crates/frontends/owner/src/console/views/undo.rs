@@ -1,0 +1,87 @@
+//! The dialog of an undo.
+
+use gmail_roles_core::result::{LogEntry, NotUndone, Reply, SkipReason, UndoReport};
+use gmail_roles_core::{Form, Moment, Result};
+use gmail_roles_storage::journal::{Kind, Page};
+use maud::{Markup, html};
+
+use super::activity::table;
+use super::deeds::did;
+use super::entry::in_full;
+use super::text::{counted, sentence};
+use super::{confirmation, done, failure, googles_form, warnings};
+use crate::console::backend::Backend;
+use crate::console::fields::Fields;
+
+const MAX_LISTED: usize = 6;
+const SKIPS: [(SkipReason, &str); 4] = [
+    (SkipReason::ChangedSince, "someone has changed it since"),
+    (SkipReason::WouldTrash, "that would put it in Trash or Spam"),
+    (SkipReason::Gone, "it is no longer there"),
+    (SkipReason::Refused, "it was refused"),
+];
+
+/// `which` are the fields that chose the operations.
+pub(in crate::console) fn report(
+    backend: &Backend,
+    reply: &Reply,
+    which: Fields,
+) -> Result<Markup> {
+    let UndoReport { counts, exceptions, not_undone, dry_run, warnings: notes, .. } =
+        reply.parse()?;
+    let skipped = |reason| exceptions.iter().filter(|it| it.status == reason).count();
+    let restored = counted(counts.restored, "item");
+    Ok(html! {
+        @if dry_run {
+            h2 { "Undo this?" }
+            @let changes = newest_changes(backend, &which)?;
+            @if !changes.is_empty() { (table(&changes[..changes.len().min(MAX_LISTED)], false)) }
+            @if changes.len() > MAX_LISTED { p.quiet { "And the earlier changes that match." } }
+            p { strong {
+                @if counts.restored == 0 { "There is nothing to restore." } @else { "This would put " (restored) " back as before." }
+            } }
+        } @else {
+            h2 { "Undo" }
+            (done(format!("Restored {restored}.")))
+        }
+        @for (reason, why) in SKIPS {
+            @if skipped(reason) > 0 { p.notice.warn { (counted(skipped(reason), "item")) " left as it is: " (why) "." } }
+        }
+        @for NotUndone { command, count, why, .. } in not_undone.iter().take(MAX_LISTED) {
+            p.notice { "Not undone: " (did(command, *count).to_lowercase()) ". " (sentence(why)) }
+        }
+        @if not_undone.len() > MAX_LISTED { p.notice { (not_undone.len() - MAX_LISTED) " more cannot be undone." } }
+        (warnings(&notes))
+        @if let Some(shortfall) = &reply.shortfall { (failure(shortfall)) }
+        @if dry_run {
+            (confirmation(&which.at("undo"), &html! {
+                @if counts.restored > 0 { button.primary { "Undo" } }
+                @if skipped(SkipReason::ChangedSince) > 0 && which.text("force").is_none() {
+                    button type="button" data-dialog=(which.clone().with("force", "true").at("undo")) { "Include what has changed since" }
+                }
+            }))
+        }
+    })
+}
+
+fn newest_changes(backend: &Backend, which: &Fields) -> Result<Vec<LogEntry>> {
+    if let Some(op) = which.text("op") {
+        return Ok(vec![in_full(backend, op)?]);
+    }
+    let (grant, since) = (which.get("agent")?, which.get("from")?.map(|Moment(time)| time));
+    backend.gate().page(&Page {
+        grant,
+        since,
+        kind: Some(Kind::Changed),
+        size: MAX_LISTED as u32 + 1,
+        ..Page::default()
+    })
+}
+
+/// `again` are the fields with which the undo goes on.
+pub(in crate::console) fn form(form: &Form, again: &Fields) -> Markup {
+    html! {
+        h2 { "Undo needs your answer to Google" }
+        (confirmation(&again.at("undo"), &html! { (googles_form(form)) button.primary { "Answer" } }))
+    }
+}
