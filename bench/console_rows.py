@@ -14,16 +14,17 @@ from rig import Command, Rig, Row, medians, require, timed
 SIZES = (1_000, 1_000_000)
 ROUNDS = 101
 PAGE_SIZE = 50
-# Only the oldest thousand entries have the rare agent, sends, refusals and this message.
-FILL = """WITH RECURSIVE calls (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM calls WHERE n < :size),
-    kinds AS (SELECT n, iif(n <= 1000, n % 10, 0) AS kind FROM calls)
+# Only the oldest thousand entries have the rare agent and its message. The busy one reads,
+# archives, sends and is refused in turn.
+FILL = """WITH RECURSIVE calls (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM calls WHERE n < :size)
     INSERT INTO operations
         (time, account, role, grant_id, grant_name, lineage, command, status, count, detail)
     SELECT (:now - :size + n) * 1000, 'default', 'admin', 'g-1',
-           iif(kind = 1, 'rare', 'busy'), 'g-1/',
-           iif(kind = 2, 'send', 'read'), iif(kind = 3, 'refused', 'ok'), 1, '{}' FROM kinds"""
+           iif(n <= 1000 AND n % 3 = 0, 'rare', 'busy'), 'g-1/',
+           CASE n % 4 WHEN 1 THEN 'archive' WHEN 2 THEN 'send' ELSE 'read' END,
+           iif(n % 4 = 3, 'refused', 'ok'), 1, '{}' FROM calls"""
 MESSAGES = """INSERT INTO messages
-    SELECT op, 0, iif(op <= 1000 AND op % 10 = 4, 'abc', printf('%016x', op)), 'read'
+    SELECT op, 0, iif(op <= 1000 AND op % 12 = 0, 'abc', printf('%016x', op)), 'read'
     FROM operations"""
 
 
@@ -61,7 +62,8 @@ def console_with(rig: Rig, size: int) -> Callable[[str], float]:
 def activity(rig: Rig) -> Iterator[Row]:
     short, long = (console_with(rig, size) for size in SIZES)
     filters = ["before=op-{op}", "until={time}", "agent=busy", "agent=rare", "message=abc"]
-    filters += ["kind=read", "kind=sent", "kind=refused"]
+    kinds = ["read", "changed", "sent", "refused"]
+    filters += [f"agent={agent}&kind={kind}" for agent in ("", "busy", "rare") for kind in kinds]
     times = {
         query: medians(ROUNDS, partial(short, query), partial(long, query))
         for query in ["", *filters]

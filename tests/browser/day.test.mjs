@@ -25,7 +25,7 @@ for (const route of ["rest", "mcp"]) {
 
     await button(offer, "Approve").click();
     if (route === "mcp") {
-      await sees(offer, "Google asks");
+      await sees(offer, "Not done yet: Google asks too");
       assert.deepEqual([await office.recipients(), (await office.emulator("answers")).answers], [[], []]);
       await offer.getByLabel("Always allow for these recipients").check();
       await button(offer, "Approve").click();
@@ -46,6 +46,7 @@ for (const route of ["rest", "mcp"]) {
     await goTo(page, "Agents");
     const card = page.getByRole("article", { name: "bot" });
     await sees(card, "8 of 10");
+    await sees(card, "Writes only to the mailbox's own addresses");
     assert.match(await card.locator(".changed svg").getAttribute("aria-label"), /: (0, ){13}2$/);
     await button(card, "Pause").click();
     await sees(page.getByRole("region", { name: "Needs your attention" }), "'bot' is paused");
@@ -78,6 +79,8 @@ for (const route of ["rest", "mcp"]) {
     await sees(dialog, "Restored 2 items");
     assert.deepEqual([await office.isInInbox(ids[0]), await office.isInInbox(ids[1])], [true, true]);
     await button(dialog, "Close").click();
+    await sees(page.locator("main"), "undone");
+    assert.equal(await button(page, "Undo").count(), 0);
 
     await goTo(page, "Agents");
     await button(card, "Revoke").click();
@@ -156,33 +159,79 @@ test("a request that went stale says so", async (t) => {
   assert.deepEqual(await office.recipients(), []);
 });
 
-test("an undo that meets one of Google's forms shows it, and gives the owner's choice", async (t) => {
-  const office = await Office.open(t, "mcp", "--saved-choice=search_threads");
-  const [bot, id] = [office.agent("bot"), await office.deliver("One")];
-  const archived = bot("archive", id);
-  if (archived.exit !== 0) office.owner("approve", archived.request_id);
-  const before = (await office.emulator("answers")).answers.length;
+test("an undo shows each of Google's forms, and gives the owner's choice to that one alone", async (t) => {
+  const office = await Office.open(t, "mcp", "--rule=read-outside=allow");
+  const ids = [await office.deliver("One"), await office.deliver("Two")];
+  assert.equal(office.agent("bot")("archive", ...ids).exit, 0);
+  await office.emulator("mcp?rule=read-outside=ask", "");
   const page = await office.console();
   await page.goto(`${office.origin}/#/activity?agent=bot`);
   await button(page, "Undo all of these").click();
   const dialog = page.getByRole("dialog");
-  await sees(dialog, "Google asks");
-  assert.equal((await office.emulator("answers")).answers.length, before);
-  await dialog.getByLabel("Always allow this tool").check();
-  await button(dialog, "Answer").click();
-  await button(dialog, "Undo").click();
-  await sees(dialog, "Restored 1 item");
-  assert.deepEqual((await office.emulator("answers")).answers.slice(before).map((it) => it.choice), ["ALLOW_TOOL_ALWAYS"]);
-  assert.ok(await office.isInInbox(id));
+  let shown = 0;
+  while (!(await dialog.getByText("Restored 2 items").isVisible())) {
+    await dialog.locator("[aria-busy=false] h2").waitFor();
+    assert.equal((await office.emulator("answers")).answers.length, shown);
+    if (await button(dialog, "Answer").isVisible()) assert.ok(++shown < 10);
+    if (await dialog.locator(".primary").isVisible()) await dialog.locator(".primary").click();
+  }
+  assert.ok(shown >= 2);
+  assert.deepEqual((await office.emulator("answers")).answers.map((it) => it.choice), Array(shown).fill("ALLOW_ONCE"));
+  assert.deepEqual([await office.isInInbox(ids[0]), await office.isInInbox(ids[1])], [true, true]);
+});
+
+test("an undo takes back no more than its preview showed", async (t) => {
+  const office = await Office.open(t);
+  const [bot, first, later] = [office.agent("bot"), await office.deliver("One"), await office.deliver("Two")];
+  bot("archive", first);
+  const page = await office.console();
+  await page.goto(`${office.origin}/#/activity?agent=bot`);
+  await button(page, "Undo all of these").click();
+  await sees(page, "This would put 1 item back");
+  bot("archive", later);
+  await button(page.getByRole("dialog"), "Undo").click();
+  await sees(page, "Restored 1 item");
+  assert.deepEqual([await office.isInInbox(first), await office.isInInbox(later)], [true, false]);
+});
+
+test("each of many that are approved at once keeps its outcome, however late a list arrives", async (t) => {
+  const office = await Office.open(t, "rest", "--latency=60");
+  const bot = office.agent("bot", "--recipient=me");
+  for (let number = 0; number < 12; number++) bot.asks("Please", ...mailTo(`a${number}@example.org`));
+  const page = await office.console();
+  await page.route("**/api/waiting", async (route) => {
+    const response = await route.fetch();
+    setTimeout(() => route.fulfill({ response }).catch(() => {}), 700);
+  });
+  await page.getByLabel("Select all").check();
+  await button(page, "Approve 12 selected").click();
+  await sees(page, "All 12 are decided");
+  await page.locator(`#${bot.asks("Later", ...mailTo("late@example.org"))}`).waitFor();
+  assert.deepEqual([await page.getByText("Approved.").count(), (await office.recipients()).length], [12, 12]);
+  await page.unrouteAll({ behavior: "ignoreErrors" });
+});
+
+test("a choice that does not allow is a denial", async (t) => {
+  const office = await Office.open(t, "mcp");
+  assert.equal(office.agent("bot")(...mailTo("ann@example.org")).reason, "approval");
+  const page = await office.console();
+  await page.getByLabel("Don't allow").check();
+  await button(page, "Approve").click();
+  await sees(page, "Denied.");
+  assert.deepEqual([office.owner("log").entries.at(-1).command, await office.recipients()], ["deny", []]);
 });
 
 test("it says when the broker, the link or the console has gone", async (t) => {
   const office = await Office.open(t);
+  office.agent("bot", "--recipient=me").asks("Please", ...mailTo("ann@example.org"));
   const page = await office.console();
   await office.broker.end();
   await sees(page, "The broker has stopped");
+  await button(page, "Approve").click();
+  await sees(page, "This needs the broker");
+  assert.deepEqual(await office.recipients(), []);
   await goTo(page, "Activity");
-  await sees(page, "Nothing has happened yet");
+  await sees(page, "Asked to send a mail");
   await office.start("gmail-roles", "serve");
   await page.getByText("The broker has stopped").waitFor({ state: "hidden" });
 

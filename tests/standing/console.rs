@@ -4,6 +4,7 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::os::unix::fs::PermissionsExt;
 
+use gmail_roles_core::Form;
 use rusqlite::Connection;
 use rustix::process::Signal;
 use serde_json::Value;
@@ -171,7 +172,6 @@ fn no_approval_answers_a_form_that_the_owner_has_not_seen() {
     let id = manager.child("bot", "--commands list").request("send --to ann@example.org --body Hi");
     let console = Console::open(&office);
     let without_the_form = console.first_request();
-    office.manage("requests").ok();
     manager.call(OWNER, &format!("approve {id}")).spawn().wait();
     let with_the_form = console.first_request();
 
@@ -183,6 +183,17 @@ fn no_approval_answers_a_form_that_the_owner_has_not_seen() {
     assert!(office.gmail.answers().is_empty());
     assert_eq!(console.ask("POST /api/approve", &with_the_form).0, 200);
     assert_eq!(office.gmail.sent().len(), 1);
+}
+
+#[test]
+fn an_agent_cannot_pass_its_reason_off_as_ours() {
+    let office = Office::new();
+    let agent = office.standing("commands = 'list'");
+    for reason in [Form::REASON, Form::REASON_OF_LOOK_UP] {
+        agent.run(&format!("request --reason \"{reason}\" -- {SEND}")).fails(2, "usage");
+    }
+    agent.request(SEND);
+    assert_eq!(office.manage("status").ok()["waiting"], 1);
 }
 
 #[test]

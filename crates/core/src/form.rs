@@ -27,6 +27,11 @@ impl Form {
     pub const ALLOW_ONCE: &str = "ALLOW_ONCE";
     pub const ALLOW_TOOL_ALWAYS: &str = "ALLOW_TOOL_ALWAYS";
 
+    /// No agent may give such a reason, so it tells who made a request.
+    pub fn is_our_reason(reason: &str) -> bool {
+        [Self::REASON, Self::REASON_OF_LOOK_UP].contains(&reason)
+    }
+
     /// Google may add choices, so one that does not say that it allows is taken for a no.
     pub fn allows(choice: &str) -> bool {
         choice.starts_with("ALLOW")

@@ -157,12 +157,12 @@ impl<'a> Session<'a> {
         self.connection.route()
     }
 
-    /// The mailbox as the principal sees it.
     /// The mailbox's own address, as Gmail gives it.
     pub async fn address(&self) -> Result<String> {
         Ok(self.view().profile().await?.email_address)
     }
 
+    /// The mailbox as the principal sees it.
     pub(crate) fn view(&self) -> &dyn View {
         match &self.access {
             Access::Owner | Access::Role => &*self.mailbox,

@@ -2,7 +2,8 @@
 
 use crate::{MAX_LINE_CHARS, html};
 
-fn is_invisible(c: char) -> bool {
+/// Whether it has no shape of its own.
+pub fn is_invisible(c: char) -> bool {
     c.is_control()
         || matches!(c,
             '\u{ad}' | '\u{34f}' | '\u{61c}' | '\u{115f}' | '\u{1160}' | '\u{17b4}' | '\u{17b5}'

@@ -1,13 +1,14 @@
 //! The commands on grants, requests and the journal.
 
 use gmail_roles_cli::broker::Broker;
-use gmail_roles_core::command::{ManageCommand, Operations, Options};
+use gmail_roles_core::command::{ManageCommand, Operations, Options, UndoArgs};
 use gmail_roles_core::result::{Reply, Revoked, map_failure};
 use gmail_roles_core::wire::Call;
 use gmail_roles_core::{Exit, Failure, Name, Reason, Result, Seconds};
 use gmail_roles_engine::{Discard, Gate, Principal, Purpose};
 use gmail_roles_google::Stop;
 use gmail_roles_storage::revocations::Marker;
+use jiff::Timestamp;
 
 use crate::context::Context;
 use crate::decide::several;
@@ -21,29 +22,10 @@ pub(crate) async fn manage(
     context: &Context,
     stop: &Stop,
 ) -> Result<Reply> {
-    let gate = || {
-        Ok::<_, Failure>(Gate::new(context.owners_state()?, context.handlers, &context.environment))
-    };
     match command {
         ManageCommand::Log(args) => whole_log(args, context, stop).await,
         ManageCommand::Undo(args) if !context.is_under_grant() => {
-            let gate = gate()?;
-            let lineage = lineage(&gate, &args.operations);
-            let open = |account: &Name, options: &Options| {
-                let session = gate.open(Principal::Owner, account, Purpose::Undo, options, stop)?;
-                context.owner.iter().for_each(|person| session.ask(person.clone()));
-                Ok(session)
-            };
-            let undone = gate.undo(&Principal::Owner, &args, lineage, None, &Discard, open).await;
-            let explain = |failure: Failure| match failure.is_due_to(&Reason::Approval)
-                && context.owner.is_none()
-            {
-                true => {
-                    failure.and("To answer it, run the same `undo` after `gmail-roles allow --`.")
-                }
-                false => failure,
-            };
-            map_failure(undone, explain).map(Reply::from)
+            undo_as_owner(&args, None, context, stop).await
         }
         ManageCommand::Revoke { ref grant, .. } if !context.is_under_grant() => {
             let by_marker = |cause| revoke_by_marker(grant.as_deref(), context, cause);
@@ -60,6 +42,29 @@ pub(crate) async fn manage(
         }
         command => through_broker(command, context, stop).await,
     }
+}
+
+/// Leaves out the operations that began after `until`.
+pub(crate) async fn undo_as_owner(
+    args: &UndoArgs,
+    until: Option<Timestamp>,
+    context: &Context,
+    stop: &Stop,
+) -> Result<Reply> {
+    let gate = Gate::new(context.owners_state()?, context.handlers, &context.environment);
+    let lineage = lineage(&gate, &args.operations);
+    let open = |account: &Name, options: &Options| {
+        let session = gate.open(Principal::Owner, account, Purpose::Undo, options, stop)?;
+        context.owner.iter().for_each(|person| session.ask(person.clone()));
+        Ok(session)
+    };
+    let undone = gate.undo(&Principal::Owner, args, lineage, until, &Discard, open).await;
+    let explain =
+        |failure: Failure| match failure.is_due_to(&Reason::Approval) && context.owner.is_none() {
+            true => failure.and("To answer it, run the same `undo` after `gmail-roles allow --`."),
+            false => failure,
+        };
+    map_failure(undone, explain).map(Reply::from)
 }
 
 async fn through_broker(

@@ -12,6 +12,8 @@ const SENTENCE: usize = 60;
 const PARAGRAPH: usize = 200;
 /// In a mail this short, six digits that nothing explains are what it was sent for.
 const MAX_NOTE_CHARS: usize = 400;
+/// An amount follows these.
+const PAYS: [&str; 6] = ["pay", "paid", "refund", "refunded", "owe", "owes"];
 
 impl Passage<'_> {
     pub(super) fn is_code(&self, Candidate { span, shape }: &Candidate) -> bool {
@@ -32,6 +34,14 @@ impl Passage<'_> {
             || self.subject.is_sign_in && is_of_code;
         let is_surely_one = *shape == Shape::Digits && is_announced;
         if !is_surely_one && (self.has_ordinary_label(span.start) || self.is_of_a_meeting) {
+            return false;
+        }
+        // But not in "Amazon Pay 463820 is your OTP".
+        let word_before = self.text[..span.start].rsplit([' ', '\n']).nth(1).unwrap_or_default();
+        if !is_of_code
+            && !is_of_sign_in
+            && PAYS.iter().any(|it| it.eq_ignore_ascii_case(word_before))
+        {
             return false;
         }
         // People write all sorts of numbers to each other, so there it takes a word.

@@ -70,11 +70,15 @@ impl Passage<'_> {
         let says_so = signs_in || has_word(&lower, CONFIRMS);
         let has_token =
             has_token(path) || names_a_token(&lower) || says_so && ends_in_a_short_token(path);
-        // Those hosts have sign-in links too.
+        // Those hosts have sign-in links too, but a document's title can say anything.
+        let is_for_sign_in = |step: &str| {
+            !step.contains(char::is_numeric)
+                && (holds_any(&step.replace(['-', '_'], ""), SIGNS_IN) || has_word(step, CONFIRMS))
+        };
         let is_document = holds_any(page, DOCUMENT_FOLDERS)
             || DOCUMENT_ENDINGS.split(' ').any(|ending| page.ends_with(ending))
-            || !says_so
-                && DOCUMENT_HOSTS.split(' ').any(|it| it == host.trim_start_matches("www."));
+            || DOCUMENT_HOSTS.split(' ').any(|it| it == host.trim_start_matches("www."))
+                && !page.split('/').any(is_for_sign_in);
         let is_ordinary = has_word(if has_word(page, CONFIRMS) { page } else { &lower }, LEAVES)
             || has_word(page, IS_ORDINARY) && !self.subject.is_sign_in;
         if !has_token

@@ -205,8 +205,12 @@ impl Secrets {
         let mut spans = links::spans(text);
         spans.retain(|link| is_secret(link) || holds_one(link));
         let grouped = shapes::candidates(text).into_iter().map(|code| code.span);
-        let grouped = grouped.chain(shapes::loose_numbers(text));
-        spans.extend(passwords::places(text).filter(is_secret));
+        // A password keeps its punctuation, but a code does not take its sentence's along.
+        let without_marks =
+            |it: Range<usize>| it.start..it.start + text[it].trim_end_matches(['?', '!']).len();
+        let words =
+            passwords::places(text).map(|it| if is_secret(&it) { it } else { without_marks(it) });
+        let grouped = grouped.chain(shapes::loose_numbers(text)).chain(words);
         spans.extend(
             grouped.filter(|it| {
                 is_secret(it) || self.0.contains(&shapes::value_of(&text[it.clone()]))

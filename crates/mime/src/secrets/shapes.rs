@@ -9,8 +9,6 @@ const UNITS: [&str; 23] = [
     "usd", "eur", "gbp", "chf", "jpy", "inr", "kr", "zł", "kč", "руб", "rs", "euro", "euros",
     "dollars", "bytes", "kb", "mb", "km", "miles", "points", "ms", "msec", "seconds",
 ];
-/// An amount follows these.
-const PAYS: [&str; 6] = ["pay", "paid", "refund", "refunded", "owe", "owes"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Shape {
@@ -191,6 +189,5 @@ fn stands_free(before: &str, after: &str) -> bool {
         && !goes_on(&mut after.chars())
         && !before.ends_with(['#', '+', '№'])
         && !is_unit(word_before.filter(|it| it.len() == 3))
-        && !word_before.is_some_and(|it| PAYS.contains(&&*it.to_lowercase()))
         && !is_unit(after_gap.and_then(|text| text.split(ends_a_word).next()))
 }

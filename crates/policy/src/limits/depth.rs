@@ -52,7 +52,10 @@ impl Limit for Depth {
     fn describe(&self) -> Description {
         Description {
             field: Some(("depth", self.0.into())),
-            words: (self.0 > 0).then(|| format!("may grant onward, to a depth of {}", self.0)),
+            words: (self.0 > 0).then(|| match self.0 {
+                1 => "may give grants to other agents".to_owned(),
+                levels => format!("may give grants to other agents, {levels} levels deep"),
+            }),
             resources: Vec::new(),
         }
     }

@@ -54,8 +54,9 @@ impl Limit for HideLabel {
         let names: Vec<_> = self.0.iter().map(|label| &label.name).collect();
         Description {
             field: Some(("hide_label", json!(names))),
-            words: (!names.is_empty())
-                .then(|| format!("sees no thread labelled {}, or below", listed(&names))),
+            words: (!names.is_empty()).then(|| {
+                format!("sees no thread labelled {}, sub-labels included", listed(&names))
+            }),
             resources: Vec::new(),
         }
     }

@@ -7,9 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::facts::{Verdict, require};
-use crate::limit::{
-    Description, Excesses, Limit, list_lies_within, listed, narrow_list, resources,
-};
+use crate::limit::{Description, Excesses, Limit, list_lies_within, narrow_list, resources};
 use crate::{Asked, Fact, Facts, Objection, Visibility};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -27,11 +25,12 @@ impl Recipient {
     }
 
     fn in_words(&self) -> String {
-        listed(self.0.iter().map(|pattern| match pattern {
+        let each = self.0.iter().map(|pattern| match pattern {
             _ if pattern.is_me() => "the mailbox's own addresses",
             _ if pattern.is_known() => "those whom the owner has written to",
             _ => pattern.as_str(),
-        }))
+        });
+        each.collect::<Vec<_>>().join(" and ")
     }
 }
 

@@ -70,6 +70,18 @@ impl Journal {
         Ok(self.database.rows(sql, values, |row| row.get(0).map(Op))?.into_iter().collect())
     }
 
+    /// Whether undo has taken back some of an operation, and whether it has all of it.
+    pub fn undone(&self, op: Op) -> Result<(bool, bool)> {
+        let sql = "SELECT undone, (SELECT count(*) FILTER (WHERE standing = 'undone') FROM changes WHERE op = ?1),
+                       EXISTS (SELECT 1 FROM changes WHERE op = ?1 AND standing IN ('done', 'planned'))
+                   FROM operations WHERE op = ?1";
+        let verdict = |row: &rusqlite::Row<'_>| {
+            let some = row.get(0)? || row.get::<_, i64>(1)? > 0;
+            Ok((some, some && !row.get::<_, bool>(2)?))
+        };
+        Ok(self.database.rows(sql, [op.0], verdict)?.pop().unwrap_or_default())
+    }
+
     /// What that command has changed, or may have, in its runs from `since` on that ended badly.
     pub fn unfinished_changes(&self, command: &str, since: Timestamp) -> Result<Vec<LabelChange>> {
         let test = "standing != 'not_done' AND op IN (

@@ -10,9 +10,24 @@ use rusqlite::params;
 use super::choosing::{Conditions, NAMED, OF_MESSAGE};
 use super::{Entry, Journal, Op};
 
-/// The columns that name a grant, each with its index.
-const NAME_COLUMNS: [(&str, &str); 2] =
-    [("grant_name", "operations_by_name"), ("asker_name", "operations_by_asker_name")];
+/// The columns that name a grant, each with its indexes: alone, with the command, and of refusals.
+const NAME_COLUMNS: [(&str, [&str; 3]); 2] = [
+    ("grant_name", ["operations_by_name", "operations_by_name_and_command", "refused_by_name"]),
+    (
+        "asker_name",
+        ["operations_by_asker_name", "operations_by_asker_and_command", "refused_by_asker"],
+    ),
+];
+/// For a grant with more descendants, it is quicker to sift the entries of all.
+const MAX_NAMES: u32 = 300;
+
+/// An index, and the name and command to look up in it.
+#[derive(Default)]
+struct Way {
+    index: Option<&'static str>,
+    name: Option<(&'static str, String)>,
+    command: Option<&'static str>,
+}
 
 /// What came of a call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,9 +83,14 @@ impl Journal {
     /// Newest first.
     pub fn page(&self, page: &Page) -> Result<Vec<Entry>> {
         let (conditions, mut ops) = (self.conditions(page)?, Vec::new());
-        for (index, column, value) in self.ways_to(page)? {
+        for Way { index, name, command } in self.ways_to(page)? {
             let mut conditions = conditions.clone();
-            conditions.add(&format!("{column} = ?"), value);
+            if let Some((column, name)) = name {
+                conditions.add(&format!("{column} = ?"), Some(name));
+            }
+            conditions.add("command = ?", command.map(str::to_owned));
+            let index =
+                index.map_or("NOT INDEXED".to_owned(), |index| format!("INDEXED BY {index}"));
             ops.extend(self.newest(&index, conditions, Some(page.size))?);
         }
         ops.sort_unstable();
@@ -111,39 +131,41 @@ impl Journal {
         Ok(conditions)
     }
 
-    /// Indexes, each with its column and a value, that together hold the page. The rarest filter leads.
-    fn ways_to(&self, page: &Page) -> Result<Vec<(String, &'static str, Option<String>)>> {
-        let by = |index| format!("INDEXED BY {index}");
-        Ok(match (page.kind, &page.grant) {
-            _ if page.message.is_some() => vec![("NOT INDEXED".to_owned(), "", None)],
-            (None, None) => vec![("NOT INDEXED".to_owned(), "", None)],
-            (Some(Kind::Refused), _) => vec![(by("operations_refused"), "", None)],
-            (None | Some(Kind::Read), Some(grant)) => {
-                let mut ways = Vec::new();
-                for (column, index) in NAME_COLUMNS {
-                    let below =
-                        self.values_of(column, [&format!("{grant}/"), &format!("{grant}0")], None)?;
-                    ways.extend(
-                        below
-                            .into_iter()
-                            .chain([grant.clone()])
-                            .map(|name| (by(index), column, Some(name))),
-                    );
+    /// Together they hold the page. A message has few entries, which its own tables give.
+    fn ways_to(&self, page: &Page) -> Result<Vec<Way>> {
+        let ways = |[alone, with_command, refused]: [Option<&'static str>; 3], name: Option<_>| {
+            let way = |index, command| Way { index, name: name.clone(), command };
+            match page.kind {
+                None => vec![way(alone, None)],
+                Some(Kind::Refused) => vec![way(refused, None)],
+                Some(kind) => {
+                    kind.commands().into_iter().map(|it| way(with_command, Some(it))).collect()
                 }
-                ways
             }
-            (Some(kind), _) => {
-                let way = |command: &str| {
-                    (by("operations_by_command"), "command", Some(command.to_owned()))
-                };
-                kind.commands().into_iter().map(way).collect()
+        };
+        let of_all = ways([None, Some("operations_by_command"), Some("refused")], None);
+        let grant = match (&page.message, &page.grant) {
+            (Some(_), _) => return Ok(vec![Way::default()]),
+            (None, None) => return Ok(of_all),
+            (None, Some(grant)) => grant,
+        };
+        let mut by_name = Vec::new();
+        for (column, indexes) in NAME_COLUMNS {
+            let below =
+                self.values_of(column, [&format!("{grant}/"), &format!("{grant}0")], MAX_NAMES)?;
+            if below.len() == MAX_NAMES as usize {
+                return Ok(of_all);
             }
-        })
+            for name in below.into_iter().chain([grant.clone()]) {
+                by_name.extend(ways(indexes.map(Some), Some((column, name))));
+            }
+        }
+        Ok(by_name)
     }
 
     /// The first names of the grants that have entries, in the order of the alphabet.
     pub fn names(&self, most: u32) -> Result<Vec<String>> {
-        self.values_of("grant_name", ["", "~"], Some(most))
+        self.values_of("grant_name", ["", "~"], most)
     }
 
     /// The different values between two others, by a jump in the index from each to the next.
@@ -151,7 +173,7 @@ impl Journal {
         &self,
         column: &str,
         [after, before]: [&str; 2],
-        most: Option<u32>,
+        most: u32,
     ) -> Result<Vec<String>> {
         let sql = format!(
             "WITH RECURSIVE found (value) AS (
@@ -160,7 +182,6 @@ impl Journal {
                  FROM found WHERE value IS NOT NULL)
              SELECT value FROM found WHERE value > ?1 LIMIT ?3"
         );
-        self.database
-            .rows(&sql, params![after, before, most.map_or(-1, i64::from)], |row| row.get(0))
+        self.database.rows(&sql, params![after, before, most], |row| row.get(0))
     }
 }

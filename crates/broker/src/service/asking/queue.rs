@@ -27,8 +27,10 @@ pub(crate) async fn pending(
             readable(all, &mut warnings).into_iter().filter(|it| may_decide(&approver, it));
         let described = theirs.map(|request| {
             let described = describe(request.clone(), ledger)?;
-            if matches!(approver, Caller::Owner) && !unattended {
-                context.service.seen_by_owner.note(&request, described.google.as_ref());
+            // Where nobody may be reading, only the lack of a form counts as seen.
+            let form = described.google.as_ref();
+            if matches!(approver, Caller::Owner) && !(unattended && form.is_some()) {
+                context.service.seen_by_owner.note(&request, form);
             }
             Ok(described)
         });

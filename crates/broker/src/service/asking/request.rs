@@ -3,7 +3,7 @@
 use gmail_roles_core::command::{AttachedFile, Command, Inputs, Options};
 use gmail_roles_core::grammar::parse_requested;
 use gmail_roles_core::result::{RequestStatus, Requested};
-use gmail_roles_core::{Failure, Reason, Result, Seconds};
+use gmail_roles_core::{Failure, Form, Reason, Result, Seconds};
 use gmail_roles_engine::KeyUse;
 use gmail_roles_policy::Grant;
 use gmail_roles_storage::journal::MAX_KEY_BYTES;
@@ -36,6 +36,11 @@ pub(crate) async fn request(
     options: &Options,
 ) -> Result<Requested> {
     check_text(&reason)?;
+    if Form::is_our_reason(&reason) {
+        return Err(Failure::usage(
+            "That reason marks one of Google's forms. Say why in your own words.",
+        ));
+    }
     if arguments.iter().map(|argument| argument.len() + 1).sum::<usize>() > MAX_COMMAND_BYTES {
         return Err(Failure::too_large(format!(
             "A requested command is at most {MAX_COMMAND_BYTES} bytes. Save a draft and request `draft-send`."

@@ -1,9 +1,9 @@
 //! What the page's buttons do. Each gives a sentence on what came of it.
 
 use gmail_roles_cli::output::block_on;
-use gmail_roles_core::Result;
 use gmail_roles_core::command::{ManageCommand, Oversight};
 use gmail_roles_core::result::{Decision, PausedGrant, Reply, Revoked};
+use gmail_roles_core::{Form, Result};
 use gmail_roles_storage::journal::pause;
 use maud::{Markup, html};
 
@@ -15,6 +15,10 @@ use crate::oversee::as_owner;
 
 pub(super) fn approve(backend: &Backend, fields: &Fields) -> Result<Markup> {
     let (id, choice) = (fields.required("id")?, fields.get("choice")?);
+    // So that the journal has it as what it is.
+    if fields.text("choice").is_some_and(|choice| !Form::allows(choice)) {
+        return deny(backend, fields);
+    }
     let shown = Some(fields.required("shown")?);
     decided(backend.ask_broker(ManageCommand::Approve { id, more: Vec::new(), choice, shown })?)
 }

@@ -18,6 +18,7 @@ use jiff::tz::TimeZone;
 use jiff::{ToSpan, ZonedDateTime};
 use tokio::time::timeout;
 
+use super::undo::AtForm;
 use crate::accounts;
 use crate::context::Context;
 use crate::link::is_listening;
@@ -31,6 +32,7 @@ pub(super) struct Backend {
     pub(super) context: Context,
     pub(super) state: StateFolder,
     pub(super) stop: Stop,
+    pub(super) undo: AtForm,
     /// A day that is over is added up only once.
     days: Mutex<HashMap<Date, Arc<[Tally]>>>,
     /// For the accounts whose credentials do not have it. Gmail is asked once.
@@ -43,6 +45,7 @@ impl Backend {
             state: context.owners_state()?,
             context: context.clone(),
             stop,
+            undo: AtForm::default(),
             days: Mutex::default(),
             addresses: Mutex::default(),
         })
@@ -83,6 +86,15 @@ impl Backend {
                 .or_insert_with(|| block_on(self.ask_gmail(account)).ok())
                 .clone()
         })
+    }
+
+    /// Its address, or else its name.
+    pub(super) fn mailbox(&self, account: &Name) -> String {
+        self.address_of(account).unwrap_or_else(|| account.to_string())
+    }
+
+    pub(super) fn accounts(&self) -> Vec<Name> {
+        accounts::names(&self.state, &self.context.environment, None).unwrap_or_default()
     }
 
     async fn ask_gmail(&self, account: &Name) -> Result<String> {

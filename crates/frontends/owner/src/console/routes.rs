@@ -31,6 +31,7 @@ pub(super) fn answer(
         ("GET", "revoke") => views::ask_to_revoke(backend, fields),
         ("GET", "undo") => undo::preview(backend, fields),
         ("POST", "undo") => undo::run(backend, fields),
+        ("POST", "answer") => undo::answer(backend, fields),
         ("POST", "approve") => actions::approve(backend, fields),
         ("POST", "deny") => actions::deny(backend, fields),
         ("POST", "pause") => actions::set_pause(backend, fields, true),

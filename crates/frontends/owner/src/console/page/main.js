@@ -2,7 +2,7 @@
 
 import { get, post, useLink } from "./api.js";
 import { close, confirm, preview } from "./dialog.js";
-import { decide, hasBusyCard, merge, showSelection } from "./waiting.js";
+import { decide, isDeciding, merge, showSelection } from "./waiting.js";
 
 const PULSE_MILLISECONDS = 1000;
 const PULSES_PER_AGENTS_REFRESH = 5;
@@ -39,13 +39,14 @@ async function load({ isNewPage = false } = {}) {
   const page = document.createElement("template");
   page.innerHTML = answer.text;
   if (answer.ok && !isNewPage && $("#requests")) {
+    if (isDeciding()) return;
     merge(page.content);
   } else if (isNewPage || answer.text !== shown.text) {
     const focused = main.contains(document.activeElement) && document.activeElement.id;
     main.replaceChildren(page.content);
-    if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
+    if (focused) (document.getElementById(focused) ?? main).focus({ preventScroll: true });
   }
-  shown = { ok: answer.ok, text: answer.text, queue: hasBusyCard() ? null : queue };
+  shown = { ok: answer.ok, text: answer.text, queue };
   main.ariaBusy = "false";
 }
 
@@ -85,18 +86,21 @@ async function keepCurrent(beat = 0) {
 }
 
 async function act(action) {
-  turn++;
   await action;
+  turn++;
   await takePulse();
   await load({ isNewPage: main.ariaBusy === "true" });
 }
 
-async function postAndTell(address) {
-  const answer = await post(address);
+function tell(html) {
   const toast = $("#toast");
-  toast.innerHTML = answer.text;
+  toast.innerHTML = html;
   const told = toast.firstChild;
-  setTimeout(() => toast.firstChild === told && toast.replaceChildren(), answer.ok ? 4000 : 15000);
+  setTimeout(() => toast.firstChild === told && toast.replaceChildren(), toast.querySelector(".good") ? 4000 : 15000);
+}
+
+async function postAndTell(address) {
+  tell((await post(address)).text);
 }
 
 document.addEventListener("click", (event) => {
@@ -112,7 +116,7 @@ document.addEventListener("click", (event) => {
   if (dataset.dialog) preview(dataset.dialog);
   if ("close" in dataset) close();
   if (dataset.decide) act(decide(dataset.decide, [button.form]));
-  if (dataset.several) act(decide(dataset.several));
+  if (dataset.several) act(decide(dataset.several).then((summary) => tell(summary.outerHTML)));
 });
 
 document.addEventListener("submit", (event) => {
@@ -130,6 +134,9 @@ document.addEventListener("submit", (event) => {
 document.addEventListener("change", (event) => {
   if (event.target.matches("#select-all, [data-select]")) showSelection(event.target);
 });
+
+// The button that opened it may have gone.
+$("dialog").addEventListener("close", () => main.contains(document.activeElement) || main.focus({ preventScroll: true }));
 
 addEventListener("hashchange", navigate);
 await navigate();

@@ -1,18 +1,31 @@
 // The list of requests. A card keeps its place until the owner leaves the page, even once it is
-// settled, so that no other request's button ever slides under a click.
+// settled, and a button that appears or moves is out of use for a moment. So a click cannot land on
+// a request for which it was not meant.
 
 import { notice, post } from "./api.js";
 
-// How long the buttons of a card that has just appeared or changed stay out of use.
 const MILLISECONDS_TO_NOTICE = 800;
+const GONE = "This request no longer waits. It was decided elsewhere, has lapsed, or its grant has ended.";
+const NEW_FORM = "Not done yet: Google asks too. Read its question, pick a choice, and approve again.";
+const CHANGED = "This request has changed and still waits. Read it again before you decide.";
 
 const openCards = () => [...document.querySelectorAll(".request:not(.settled)")];
 const box = (card) => card.querySelector("[data-select]");
-const selected = () => openCards().filter((card) => box(card).checked && !card.dataset.busy);
+const outcome = (card) => card.querySelector(".outcome");
+const selected = () => openCards().filter((card) => box(card).checked);
+// The cards whose decision is on its way, and those whose outcome says why they may have gone.
+const busy = new Set();
+const explained = new Set();
 
-function setBusy(card, isBusy) {
-  card.dataset.busy = isBusy ? "true" : "";
-  for (const control of card.querySelectorAll("button, [data-select]")) control.disabled = isBusy;
+function enable(card, isEnabled, controls = "button, [data-select]") {
+  const isUsable = isEnabled && !busy.has(card) && !card.classList.contains("settled");
+  for (const control of card.querySelectorAll(controls)) control.disabled = !isUsable;
+}
+
+function holdBack(card, controls) {
+  enable(card, false, controls);
+  setTimeout(() => enable(card, true, controls), MILLISECONDS_TO_NOTICE);
+  return card;
 }
 
 function settle(card) {
@@ -23,70 +36,71 @@ function settle(card) {
   for (const control of card.elements) control.disabled = true;
 }
 
-function bringIn(card) {
-  setBusy(card, true);
-  setTimeout(() => setBusy(card, false), MILLISECONDS_TO_NOTICE);
-  return card;
-}
+// While this holds, a list of requests can be older than what the cards know.
+export const isDeciding = () => busy.size > 0;
 
 // Brings the cards that are shown in line with a fresh page.
 export function merge(page) {
   const list = document.querySelector("#requests");
   const fresh = new Map([...page.querySelectorAll(".request")].map((card) => [card.id, card]));
+  const places = openCards().map((card) => [card, card.offsetTop]);
   for (const card of [...list.children]) {
     const now = fresh.get(card.id);
     fresh.delete(card.id);
     const isSettled = card.classList.contains("settled");
-    if (card.dataset.busy || (!now && isSettled)) continue;
-    const outcome = card.querySelector(".outcome");
-    if (!now) {
+    const isChanged = now && now.dataset.shown !== card.dataset.shown;
+    if (!now && !isSettled) {
       settle(card);
-      if (!card.dataset.justDecided) {
-        outcome.replaceChildren(notice("warn", "This request no longer waits. It was decided elsewhere, has lapsed, or its grant has ended."));
-      }
-    } else if (isSettled || now.dataset.shown !== card.dataset.shown) {
-      now.querySelector(".outcome").append(notice("warn", "This request has changed and still waits. Read it again before you decide."));
+      if (!explained.has(card)) outcome(card).replaceChildren(notice("warn", GONE));
+    } else if (isChanged || (now && isSettled)) {
+      outcome(now).append(notice("warn", isChanged && now.querySelector(".google") ? NEW_FORM : CHANGED));
       const hadFocus = card.contains(document.activeElement);
-      card.replaceWith(bringIn(now));
-      if (hadFocus) now.querySelector(".outcome").focus();
+      card.replaceWith(holdBack(now));
+      if (hadFocus) outcome(now).focus({ preventScroll: true });
     }
-    card.dataset.justDecided = "";
   }
-  list.append(...[...fresh.values()].map(bringIn));
+  explained.clear();
+  list.append(...[...fresh.values()].map((card) => holdBack(card)));
+  for (const [card, top] of places) if (Math.abs(card.offsetTop - top) > 8) holdBack(card, "button");
   showSelection();
-}
-
-export function hasBusyCard() {
-  return openCards().some((card) => card.dataset.busy);
 }
 
 export function showSelection(changed) {
   const all = document.querySelector("#select-all");
-  if (changed === all) for (const card of openCards()) box(card).checked = all.checked && !card.dataset.busy;
+  if (changed === all) for (const card of openCards()) box(card).checked = all.checked && !box(card).disabled;
   const count = selected().length;
   all.checked = count > 0 && count === openCards().length;
   for (const button of document.querySelectorAll("[data-several]")) {
     button.disabled = count === 0;
-    button.textContent = `${button.textContent.split(" ")[0]} ${count || ""} selected`.replace("  ", " ");
+    button.textContent = [button.textContent.split(" ")[0], count, "selected"].filter(Boolean).join(" ");
   }
 }
 
-// Decides each card by itself, in turn. The broker runs a request once, and only as it was shown.
+// Decides each card by itself, in turn, and gives a notice on them all. The broker runs a request
+// once, and only as it was shown.
 export async function decide(verb, cards = selected()) {
+  // Taken now, since a choice that is changed while earlier cards run was not the one approved.
+  const fields = cards.map((card) => new URLSearchParams([["id", card.id], ["shown", card.dataset.shown], ...new FormData(card)]));
   for (const card of cards) {
-    setBusy(card, true);
+    busy.add(card);
+    enable(card, false);
     box(card).checked = false;
-    card.querySelector(".outcome").replaceChildren(notice("", verb === "approve" ? "Approving…" : "Denying…"));
+    outcome(card).replaceChildren(notice("", verb === "approve" ? "Approving…" : "Denying…"));
   }
   showSelection();
-  cards[0]?.querySelector(".outcome").focus({ preventScroll: true });
-  for (const card of cards) {
-    const which = new URLSearchParams({ id: card.id, shown: card.dataset.shown });
-    const answer = await post(`${verb}?${which}`, card);
-    setBusy(card, false);
-    const outcome = card.querySelector(".outcome");
-    outcome.innerHTML = answer.text;
-    card.dataset.justDecided = "true";
-    if (!outcome.querySelector(".bad, .empty")) settle(card);
+  if (cards[0]) outcome(cards[0]).focus({ preventScroll: true });
+  let done = 0;
+  for (const [index, card] of cards.entries()) {
+    outcome(card).innerHTML = (await post(`${verb}?${fields[index]}`)).text;
+    busy.delete(card);
+    explained.add(card);
+    if (outcome(card).querySelector(".bad, .empty")) {
+      enable(card, true);
+    } else {
+      settle(card);
+      done++;
+    }
   }
+  if (done === cards.length) return notice("good", `All ${done} are decided.`);
+  return notice("warn", `${cards.length - done} of ${cards.length} did not go through. Their cards say why.`);
 }

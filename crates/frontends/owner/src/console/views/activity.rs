@@ -6,7 +6,7 @@ use gmail_roles_storage::journal::{Journal, Page};
 use maud::{Markup, html};
 
 use super::empty;
-use super::entry::{actor, is_reversible, outcome, summary};
+use super::entry::{actor, outcome, summary, undoing};
 use super::text::time;
 use crate::console::backend::Backend;
 use crate::console::fields::{Fields, address};
@@ -47,7 +47,7 @@ fn entries(backend: &Backend, fields: &Fields) -> Result<Markup> {
     entries.truncate(PAGE_SIZE as usize);
     let page = |before: &str| fields.clone().with("before", before).at("#/activity");
     Ok(html! {
-        @if !entries.is_empty() { (table(&entries, true)) }
+        @if !entries.is_empty() { (table(backend, &entries, true)) }
         @else if FILTERS.iter().any(|name| fields.text(name).is_some()) {
             (empty("Nothing matches", "Try a wider filter."))
         } @else {
@@ -90,17 +90,20 @@ fn undo_all(fields: &Fields) -> Markup {
     html! { @if can { button #undo-all type="button" data-dialog=(which.at("undo")) { "Undo all of these" } } }
 }
 
-pub(super) fn table(entries: &[LogEntry], has_buttons: bool) -> Markup {
+pub(super) fn table(backend: &Backend, entries: &[LogEntry], has_buttons: bool) -> Markup {
+    let (journal, has_several_accounts) =
+        (Journal::open(&backend.state).ok(), backend.accounts().len() > 1);
     html! {
         ol.card.entries {
             @for entry in entries {
+                @let (mark, can_undo) = undoing(journal.as_ref(), entry);
                 li {
                     span.when.quiet { (time(&entry.time)) }
                     span.who { (actor(entry)) }
-                    span.what { (summary(entry)) " " (outcome(entry)) }
+                    span.what { (summary(entry)) " " (outcome(entry)) (mark) @if has_several_accounts { span.tag { (entry.account) } } }
                     @if has_buttons {
                         span.controls {
-                            @if is_reversible(entry) {
+                            @if can_undo {
                                 button.small #{ "undo-" (entry.op) } type="button" data-dialog=(address("undo", "op", &entry.op)) { "Undo" }
                             }
                             a #(entry.op) href=(address("#/entry", "op", &entry.op)) aria-label={ "Details of " (entry.op) } { "Details" }

@@ -2,14 +2,15 @@
 
 use gmail_roles_cli::output::block_on;
 use gmail_roles_core::command::ManageCommand;
-use gmail_roles_core::grant::{Cap, NEVER};
-use gmail_roles_core::result::{BudgetInfo, GrantInfo, GrantTree, Overview};
-use gmail_roles_core::{Failure, Result, Role, Word, whole_seconds};
+use gmail_roles_core::grant::NEVER;
+use gmail_roles_core::result::{GrantInfo, GrantTree, Overview};
+use gmail_roles_core::{Failure, Result, whole_seconds};
 use maud::{Markup, html};
 
 use super::chart::Fortnight;
-use super::text::{Line, capitalised, counted, number, time};
-use super::{confirmation, empty, warnings};
+use super::limits::{budgets, limits};
+use super::text::{counted, sentence, time};
+use super::{confirmation, empty, no_account};
 use crate::console::backend::Backend;
 use crate::console::fields::{Fields, address};
 use crate::oversee::overview;
@@ -26,10 +27,10 @@ pub(in crate::console) fn agents(backend: &Backend) -> Result<Markup> {
     Ok(html! {
         div.heading { h1 { "Agents" } }
         @if !notes.is_empty() {
-            section.attention aria-label="Needs your attention" { (warnings(&notes)) }
+            section.attention aria-label="Needs your attention" { @for note in &notes { (warning(note)) } }
         }
-        (branch(None, shown, &fortnight))
-        @if grants.is_empty() {
+        (branch(backend, None, shown, &fortnight))
+        @if backend.accounts().is_empty() { (no_account()) } @else if grants.is_empty() {
             (empty("No agent has a grant", "`gmail-roles grant --preset reader --to NAME` makes one."))
         }
         @if !further.is_empty() {
@@ -38,7 +39,19 @@ pub(in crate::console) fn agents(backend: &Backend) -> Result<Markup> {
     })
 }
 
-fn branch(parent: Option<&GrantInfo>, all: &[GrantInfo], fortnight: &Fortnight) -> Markup {
+fn warning(text: &str) -> Markup {
+    let of_requests = text.strip_suffix("Run `gmail-roles requests --review`.");
+    html! {
+        p.notice.warn { (sentence(of_requests.unwrap_or(text))) @if of_requests.is_some() { a href="#/waiting" { "See them" } } }
+    }
+}
+
+fn branch(
+    backend: &Backend,
+    parent: Option<&GrantInfo>,
+    all: &[GrantInfo],
+    fortnight: &Fortnight,
+) -> Markup {
     // By name, since a parent's id can be that of a run.
     let is_child = |grant: &&GrantInfo| {
         let above = grant.name.as_str().rsplit_once('/').map(|(above, _)| above);
@@ -50,15 +63,20 @@ fn branch(parent: Option<&GrantInfo>, all: &[GrantInfo], fortnight: &Fortnight) 
         @if !children.is_empty() {
             ul.tree {
                 @for grant in children {
-                    li { (card(grant, parent, fortnight)) (branch(Some(grant), all, fortnight)) }
+                    li { (card(backend, grant, parent, fortnight)) (branch(backend, Some(grant), all, fortnight)) }
                 }
             }
         }
     }
 }
 
-fn card(grant: &GrantInfo, parent: Option<&GrantInfo>, fortnight: &Fortnight) -> Markup {
-    let GrantInfo { id, name, account, role, expires_at, paused, .. } = grant;
+fn card(
+    backend: &Backend,
+    grant: &GrantInfo,
+    parent: Option<&GrantInfo>,
+    fortnight: &Fortnight,
+) -> Markup {
+    let GrantInfo { id, name, account, expires_at, paused, .. } = grant;
     let (verb, action) = if *paused { ("Resume", "resume") } else { ("Pause", "pause") };
     html! {
         article.card.agent aria-label=(name) {
@@ -66,7 +84,7 @@ fn card(grant: &GrantInfo, parent: Option<&GrantInfo>, fortnight: &Fortnight) ->
                 div {
                     h2 { (name) @if *paused { " " span.tag.warn { "paused" } } }
                     p.quiet {
-                        (role) " on " (account) " · until "
+                        "On " (backend.mailbox(account)) ", until "
                         @if *expires_at == whole_seconds(NEVER) { "you revoke it" } @else { (time(expires_at)) }
                     }
                 }
@@ -87,51 +105,6 @@ fn card(grant: &GrantInfo, parent: Option<&GrantInfo>, fortnight: &Fortnight) ->
     }
 }
 
-fn limits(GrantInfo { commands, limits_in_words, .. }: &GrantInfo) -> Markup {
-    let is_write = |command: &&String| command.parse().is_ok_and(Word::is_write);
-    let (writes, reads): (Vec<_>, Vec<_>) = commands.iter().partition(is_write);
-    let listed = |all: &[&String]| all.iter().map(|it| it.as_str()).collect::<Vec<_>>().join(", ");
-    html! {
-        ul.limits {
-            li title=(listed(&reads)) { @if reads.is_empty() { "Reads no mail" } @else { "May read" } }
-            li { @if writes.is_empty() { "Changes and sends nothing" } @else { "May " (listed(&writes)) } }
-            // The bars show its rates.
-            @for limit in limits_in_words.iter().filter(|it| !it.starts_with("spends at most")) { li { (Line(capitalised(limit))) } }
-        }
-    }
-}
-
-fn budgets(grant: &GrantInfo) -> Markup {
-    let budgets: Vec<_> = grant
-        .budgets
-        .iter()
-        .filter(|budget| budget.limit > 0 && can_spend(grant, budget))
-        .collect();
-    html! {
-        @for BudgetInfo { cap, limit, per, left, of } in &budgets {
-            label.budget {
-                span {
-                    (capitalised(cap.name()))
-                    @if let Some(per) = per { span.quiet { " per " (per.name()) } }
-                    @if let Some(of) = of { span.quiet { ", shared with " (of) } }
-                }
-                span.figure { (number(*left)) " of " (number(*limit)) }
-                progress.spent[*left == 0] max=(limit) value=(left) {}
-            }
-        }
-        @if budgets.is_empty() { p.quiet { "No budget limits it." } }
-    }
-}
-
-/// Every standing grant has rates on all writes, even one that cannot make them.
-fn can_spend(grant: &GrantInfo, budget: &BudgetInfo) -> bool {
-    match grant.role {
-        Role::Readonly => budget.cap == Cap::Read,
-        Role::ModifyNoDelete => budget.cap != Cap::Delete,
-        Role::Admin => true,
-    }
-}
-
 pub(in crate::console) fn ask_to_revoke(backend: &Backend, fields: &Fields) -> Result<Markup> {
     let GrantTree { grants, .. } = backend.ask_broker(ManageCommand::Grants)?.parse()?;
     let grant = grants.iter().find(|grant| Some(grant.id.as_str()) == fields.text("grant"));
@@ -142,8 +115,8 @@ pub(in crate::console) fn ask_to_revoke(backend: &Backend, fields: &Fields) -> R
     Ok(html! {
         h2 { "Revoke " (name) "?" }
         p {
-            "Its handle stops working for good"
-            @if below > 0 { ", and so it does for " (counted(below, "agent")) " below it" }
+            "It loses its access for good"
+            @if below > 0 { ", along with " (counted(below, "agent")) " below it" }
             ". What it has done stays. To stop it only for a while, pause it."
         }
         (confirmation(&address("revoke", "grant", id), &html! { button.danger { "Revoke" } }))

@@ -30,6 +30,7 @@ impl Fortnight {
             (row("Changed", &days, |day| day.modify + day.delete))
             (row("Sent", &days, |day| day.send))
             (row("Refused", &days, |day| day.refused))
+            div.chart.axis aria-hidden="true" { span { span { @if let Some((first, _)) = days.first() { (first) } } span { "today" } } }
         }
     }
 }

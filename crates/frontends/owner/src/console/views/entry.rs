@@ -3,7 +3,7 @@
 use gmail_roles_core::command::{LogArgs, ManageCommand, Operations};
 use gmail_roles_core::result::{Detail, Log, LogEntry, LoggedChange, Status};
 use gmail_roles_core::{Action, LimitKind, Reason, Result, Word};
-use gmail_roles_storage::journal::Op;
+use gmail_roles_storage::journal::{Journal, Op};
 use maud::{Markup, Render, html};
 use serde::Serialize;
 use serde_json::json;
@@ -38,8 +38,9 @@ pub(in crate::console) fn entry(backend: &Backend, fields: &Fields) -> Result<Ma
     };
     Ok(html! {
         div.heading {
-            h1 { (deed(&entry)) " " (outcome(&entry)) }
-            @if is_reversible(&entry) { button #undo type="button" data-dialog=(address("undo", "op", op)) { "Undo" } }
+            @let (mark, can_undo) = undoing(Journal::open(&backend.state).ok().as_ref(), &entry);
+            h1 { (deed(&entry)) " " (outcome(&entry)) (mark) }
+            @if can_undo { button #undo type="button" data-dialog=(address("undo", "op", op)) { "Undo" } }
         }
         dl.card {
             (fact("Who", [actor(&entry)]))
@@ -76,7 +77,7 @@ fn about(detail: &Detail) -> Markup {
 }
 
 /// The journal keeps no subject of what was read, so Gmail shows which message it is.
-fn message(id: &str, mailbox: Option<&str>) -> Markup {
+pub(super) fn message(id: &str, mailbox: Option<&str>) -> Markup {
     let is_gmails = id.bytes().all(|byte| byte.is_ascii_hexdigit());
     html! {
         a.email href=(address("#/activity", "message", id)) { (Line(id)) }
@@ -143,6 +144,7 @@ pub(super) fn summary(entry: &LogEntry) -> Markup {
         span.quiet {
             @if !named.is_empty() { " to " span.email { (named.join(", ")) } }
             @if !others.is_empty() { " and " (others.len()) " more" }
+            @if let Some(label) = &entry.detail.label { " “" (brief(&label.name)) "”" @if new_name.is_some() { " to" } }
             @for text in [subject, query, new_name].into_iter().flatten().filter(|it| !it.is_empty()) { " “" (brief(text)) "”" }
             @for text in [host.as_ref(), peer].into_iter().flatten() { " · " (brief(text)) }
             @if entry.command == "modify" {
@@ -183,12 +185,26 @@ fn cause(Detail { limit, reason, .. }: &Detail) -> Option<String> {
     }
 }
 
-/// Whether an undo is worth offering. Its preview says what it can really restore.
-pub(super) fn is_reversible(LogEntry { command, status, detail, .. }: &LogEntry) -> bool {
+/// A mark if it has been undone, and whether an undo is worth offering. Its preview says what it can
+/// really restore.
+pub(super) fn undoing(
+    journal: Option<&Journal>,
+    LogEntry { op, command, status, detail, .. }: &LogEntry,
+) -> (Markup, bool) {
+    // Undo deletes nothing, so what was made stays.
     let is_change = |word: Word| {
-        word.is_write() && word.action() != Some(Action::Send) && !word.deletes_for_good()
+        matches!(word.action(), Some(Action::Modify | Action::Delete))
+            && !word.deletes_for_good()
+            && !matches!(word, Word::Draft | Word::LabelCreate)
     };
-    command.parse().is_ok_and(is_change)
+    let is_reversible = command.parse().is_ok_and(is_change)
         && !detail.nothing_changed
-        && !matches!(status, Status::Refused | Status::Error)
+        && !matches!(status, Status::Refused | Status::Error);
+    let undone =
+        journal.filter(|_| is_reversible).and_then(|journal| journal.undone(op.parse().ok()?).ok());
+    let (some, all) = undone.unwrap_or_default();
+    (
+        html! { @if some { span.tag.good { @if all { "undone" } @else { "partly undone" } } } },
+        is_reversible && !all,
+    )
 }

@@ -6,12 +6,13 @@ mod agents;
 mod chart;
 mod deeds;
 mod entry;
+mod limits;
 mod plan;
 mod text;
 pub(super) mod undo;
 mod waiting;
 
-use gmail_roles_core::{Failure, Form};
+use gmail_roles_core::{Failure, Form, Reason};
 use maud::{Markup, Render, html};
 
 pub(super) use self::activity::activity;
@@ -25,11 +26,25 @@ pub(super) fn done(what: impl Render) -> Markup {
 }
 
 pub(super) fn failure(failure: &Failure) -> Markup {
-    html! { p.notice.bad role="alert" { (sentence(&failure.message)) } }
+    let message = match failure.reason {
+        // Its own words are for an agent.
+        Reason::Paused => {
+            "Nothing was done, because of a pause. Turn off “Pause everything”, or resume the agent, and try again."
+        }
+        _ => &failure.message,
+    };
+    html! { p.notice.bad role="alert" { (sentence(message)) } }
 }
 
 pub(super) fn warnings(warnings: &[String]) -> Markup {
     html! { @for warning in warnings { p.notice.warn { (sentence(warning)) } } }
+}
+
+fn no_account() -> Markup {
+    empty(
+        "No account is set up",
+        "`gmail-roles setup` connects your Gmail. `gmail-roles demo --console` shows this page on sample mail.",
+    )
 }
 
 fn empty(title: &str, explanation: &str) -> Markup {

@@ -9,6 +9,7 @@ use gmail_roles_core::{Address, Word};
 use maud::{Markup, Render, html};
 
 use super::deeds::to_do;
+use super::entry::message;
 use super::text::{Line, block, capitalised, counted, number, person, time};
 use super::{fact, warnings};
 use crate::render::{self, PlanText};
@@ -41,6 +42,9 @@ impl Render for Plan<'_> {
                 (messages("The agent would learn the secrets of", unmasks))
                 dl { (fact("Arguments", [Line(arguments.join(" "))])) }
             },
+            Proposal::Typed { arguments, .. } => {
+                html! { (as_at_the_terminal(self.plan)) (self.named_messages(arguments)) }
+            }
             _ => as_at_the_terminal(self.plan),
         };
         let is_for_good = self.plan.command.parse().is_ok_and(Word::deletes_for_good);
@@ -67,7 +71,7 @@ impl Plan<'_> {
             dl {
                 (self.recipients([("To", to), ("Cc", cc), ("Bcc", bcc), ("Reply-To", reply_to)]))
                 (fact("From", from.iter().map(person)))
-                (fact("Subject", [html! { strong { (Line(subject)) } }]))
+                (fact("Subject", [html! { @if subject.is_empty() { span.quiet { "none" } } @else { strong { (Line(subject)) } } }]))
                 (fact("Files", attachments.iter().map(file)))
             }
             @if let Some(body) = body { (block("The mail", body)) }
@@ -84,6 +88,15 @@ impl Plan<'_> {
             }
             @if let Some(draft) = replaces { (self.lost_draft("The draft that it overwrites", draft)) }
         }
+    }
+
+    /// Nothing is read before approval, so only Gmail can show what these are.
+    fn named_messages(&self, arguments: &[String]) -> Markup {
+        let words = arguments.iter().flat_map(|argument| argument.split(['=', ',']));
+        let mut ids = words
+            .filter(|word| word.len() == 16 && word.bytes().all(|byte| byte.is_ascii_hexdigit()))
+            .peekable();
+        html! { @if ids.peek().is_some() { dl { (fact("Messages", ids.map(|id| message(id, self.own_address)))) } } }
     }
 
     fn lost_draft(&self, title: &str, draft: &DraftContent) -> Markup {
@@ -159,7 +172,7 @@ fn as_at_the_terminal(plan: &ShownPlan) -> Markup {
     let facts = facts
         .iter()
         .filter_map(|fact| fact.split_once(": "))
-        .filter(|(title, _)| *title != "in all");
+        .filter(|(title, _)| !["command", "in all"].contains(title));
     html! {
         dl { @for (title, value) in facts { (fact(&capitalised(title), [Line(value)])) } }
         @for (title, text) in texts { (block(&capitalised(title), text)) }

@@ -2,6 +2,7 @@
 
 use gmail_roles_core::Address;
 use gmail_roles_core::text::is_terminal_hazard;
+use gmail_roles_mime::is_invisible;
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ZonedDateTime};
 use maud::{Markup, Render, html};
@@ -21,19 +22,9 @@ impl<T: AsRef<str>> Render for Line<T> {
     }
 }
 
-/// The two joiners stay, since emoji and Persian need them.
+/// The two joiners and the emoji's selector stay, since Persian and emoji need them.
 fn is_unseen(c: char) -> bool {
-    is_terminal_hazard(c)
-        || matches!(
-            c,
-            '\u{ad}' | '\u{34f}' | '\u{61c}' | '\u{115f}' | '\u{1160}' | '\u{180e}' | '\u{200b}'
-        )
-        || matches!(
-            c,
-            '\u{200e}' | '\u{200f}' | '\u{2060}'
-                ..='\u{206f}' | '\u{3164}' | '\u{feff}' | '\u{ffa0}'
-        )
-        || matches!(c, '\u{fff9}'..='\u{fffb}' | '\u{e0100}'..='\u{e01ef}')
+    is_terminal_hazard(c) || is_invisible(c) && !matches!(c, '\u{200c}' | '\u{200d}' | '\u{fe0f}')
 }
 
 fn revealed(text: &str, is_hidden: impl Fn(char) -> bool + Copy) -> Markup {

@@ -3,24 +3,29 @@
 use std::collections::HashMap;
 
 use gmail_roles_broker::fingerprint;
-use gmail_roles_core::result::{PendingRequest, PendingRequests};
+use gmail_roles_core::command::ManageCommand;
+use gmail_roles_core::result::{GrantTree, PendingRequest, PendingRequests};
 use gmail_roles_core::{Form, Result};
 use maud::{Markup, html};
 
 use super::plan::{Plan, title};
 use super::text::{block, sentence, time};
-use super::{empty, googles_form, warnings};
+use super::{empty, googles_form, no_account, warnings};
 use crate::console::backend::Backend;
 use crate::console::fields::address;
 
 pub(in crate::console) fn waiting(backend: &Backend) -> Result<Markup> {
     let PendingRequests { requests, warnings: unreadable, .. } = backend.requests()?;
+    let GrantTree { mut grants, .. } = backend.ask_broker(ManageCommand::Grants)?.parse()?;
+    grants.retain(|grant| grant.paused);
+    let is_paused =
+        |request: &PendingRequest| grants.iter().any(|grant| grant.name == request.from);
     let mut addresses = HashMap::new();
     for PendingRequest { account, .. } in &requests {
         addresses.entry(account).or_insert_with(|| backend.address_of(account));
     }
     Ok(html! {
-        div.heading {
+        div.heading.sticky {
             h1 { "Waiting" }
             div.several {
                 label.choice { input #select-all type="checkbox"; "Select all" }
@@ -30,13 +35,15 @@ pub(in crate::console) fn waiting(backend: &Backend) -> Result<Markup> {
         }
         (warnings(&unreadable))
         div #requests {
-            @for request in &requests { (card(request, addresses[&request.account].as_deref())) }
+            @for request in &requests { (card(request, addresses[&request.account].as_deref(), is_paused(request))) }
         }
-        (empty("Nothing is waiting for you", "When an agent asks for more than its grant allows, or Google wants your approval, it appears here."))
+        @if backend.accounts().is_empty() { (no_account()) } @else {
+            (empty("Nothing is waiting for you", "When an agent asks for more than its grant allows, or Google wants your approval, it appears here."))
+        }
     })
 }
 
-fn card(request: &PendingRequest, own_address: Option<&str>) -> Markup {
+fn card(request: &PendingRequest, own_address: Option<&str>, is_paused: bool) -> Markup {
     let PendingRequest { id, from, under, account, reason, plan, google, expires_at, .. } = request;
     html! {
         form.card.request #(id) data-shown=(fingerprint(request)) aria-label={ (title(plan)) ", " (id) } {
@@ -46,6 +53,7 @@ fn card(request: &PendingRequest, own_address: Option<&str>) -> Markup {
                     h2 { (title(plan)) }
                     p.quiet {
                         "Asked by " a href=(address("#/activity", "agent", from.as_str())) { (from) }
+                        @if is_paused { " " span.tag.warn { "paused" } }
                         @if let Some(task) = under { " under the task " (task) }
                         " " (time(&request.time)) " · " (own_address.unwrap_or(account.as_str()))
                         " · lapses " (time(expires_at))
@@ -53,7 +61,7 @@ fn card(request: &PendingRequest, own_address: Option<&str>) -> Markup {
                 }
             }
             (Plan { plan, own_address })
-            @if google.is_some() && [Form::REASON, Form::REASON_OF_LOOK_UP].contains(&reason.as_str()) {
+            @if Form::is_our_reason(reason) {
                 p.quiet { (sentence(reason)) }
             } @else {
                 (block("Why, in the agent's own words, which nothing has checked", reason))
