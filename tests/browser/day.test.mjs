@@ -135,6 +135,9 @@ test("a double click, or a second tab, sends once", async (t) => {
   await office.emulator("faults", "hold-before,method=messages.send,times=1");
   await button(page.locator(ids[1]), "Approve").click();
   assert.equal((await office.emulator("held?count=1&wait=10")).held, 1);
+  // The outcome finds its card again.
+  await goTo(page, "Activity");
+  await goTo(page, "Waiting");
   await button(other.locator(ids[1]), "Approve").click();
   await sees(other, "so nothing was done");
   await office.emulator("release", "");

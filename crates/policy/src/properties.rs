@@ -173,7 +173,7 @@ fn whatever_a_child_sees_its_parent_sees_however_labels_are_moved() {
 #[test]
 fn a_policy_that_lies_within_another_may_do_and_see_no_more() {
     let mut within = 0;
-    for seed in 0..20 * SEEDS {
+    for seed in 0..45 * SEEDS {
         let mut random = Rng::with_seed(seed);
         let [Ok(one), Ok(other)] = [(); 2].map(|()| try_grant(None, &random_options(&mut random)))
         else {

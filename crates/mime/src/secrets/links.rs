@@ -78,6 +78,7 @@ impl Passage<'_> {
         let is_document = holds_any(page, DOCUMENT_FOLDERS)
             || DOCUMENT_ENDINGS.split(' ').any(|ending| page.ends_with(ending))
             || DOCUMENT_HOSTS.split(' ').any(|it| it == host.trim_start_matches("www."))
+                && !(says_so && self.subject.is_sign_in)
                 && !page.split('/').any(is_for_sign_in);
         let is_ordinary = has_word(if has_word(page, CONFIRMS) { page } else { &lower }, LEAVES)
             || has_word(page, IS_ORDINARY) && !self.subject.is_sign_in;

@@ -43,6 +43,10 @@ const SECRET: &[(&str, &str)] = &[
     ("Acme", "Your code is «X7K-Q2P»\n\n@example.com «#X7K-Q2P»"),
     ("Amazon Pay «463820» is your OTP", "Your verification code for Amazon Pay «463820»"),
     ("Hello", "«https://www.notion.so/loginwithemail?state=Ab3dEf6hIj9kLm2»"),
+    (
+        "Reset your password",
+        "«https://www.dropbox.com/l/AAB9f8b2c1d4e5a6b7c?action=password_reset»",
+    ),
     ("Welcome", "Username: ann\nPassword: «hunter»\nHave fun."),
     ("Your account", "Your temporary password is «Xk3$abQ9». Change it soon."),
     ("Ihr Zugang", "Ihr Kennwort lautet: «s0nne!Mond»"),

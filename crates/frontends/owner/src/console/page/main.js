@@ -2,10 +2,10 @@
 
 import { get, post, useLink } from "./api.js";
 import { close, confirm, preview } from "./dialog.js";
-import { decide, isDeciding, merge, showSelection } from "./waiting.js";
+import { decide, isDeciding, keepBusyCards, merge, showSelection } from "./waiting.js";
 
 const PULSE_MILLISECONDS = 1000;
-const PULSES_PER_AGENTS_REFRESH = 5;
+const PULSES_PER_AGENTS_REFRESH = 10;
 const TITLES = { waiting: "Waiting", agents: "Agents", activity: "Activity", entry: "Activity" };
 
 const $ = (selector) => document.querySelector(selector);
@@ -43,6 +43,7 @@ async function load({ isNewPage = false } = {}) {
     merge(page.content);
   } else if (isNewPage || answer.text !== shown.text) {
     const focused = main.contains(document.activeElement) && document.activeElement.id;
+    keepBusyCards(page.content);
     main.replaceChildren(page.content);
     if (focused) (document.getElementById(focused) ?? main).focus({ preventScroll: true });
   }

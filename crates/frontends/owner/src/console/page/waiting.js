@@ -39,6 +39,12 @@ function settle(card) {
 // While this holds, a list of requests can be older than what the cards know.
 export const isDeciding = () => busy.size > 0;
 
+// For a page that is about to be shown: a decision that is on its way keeps its card.
+export function keepBusyCards(page) {
+  for (const card of busy) page.getElementById(card.id)?.remove();
+  page.querySelector("#requests")?.prepend(...busy);
+}
+
 // Brings the cards that are shown in line with a fresh page.
 export function merge(page) {
   const list = document.querySelector("#requests");

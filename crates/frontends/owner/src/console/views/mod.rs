@@ -31,6 +31,9 @@ pub(super) fn failure(failure: &Failure) -> Markup {
         Reason::Paused => {
             "Nothing was done, because of a pause. Turn off “Pause everything”, or resume the agent, and try again."
         }
+        _ if failure.is_due_to(&Reason::Paused) => {
+            "A pause stopped this when only a part was done."
+        }
         _ => &failure.message,
     };
     html! { p.notice.bad role="alert" { (sentence(message)) } }
