@@ -14,6 +14,9 @@ use super::text::{Line, block, capitalised, counted, number, person, time};
 use super::{fact, warnings};
 use crate::render::{self, PlanText};
 
+/// Further ones are folded away.
+const SENDERS_IN_VIEW: usize = 8;
+
 pub(super) struct Plan<'a> {
     pub(super) plan: &'a ShownPlan,
     /// Where the account's is not known, everyone counts as outside.
@@ -136,10 +139,15 @@ fn bulk(
     };
     let senders =
         sampled.map_or("From".to_owned(), |sampled| format!("From, of {sampled} picked at random"));
+    let by_sender = by_sender.as_deref().unwrap_or_default();
+    let (first, others) = by_sender.split_at(by_sender.len().min(SENDERS_IN_VIEW));
+    let folded = (!others.is_empty()).then(|| {
+        html! { details { summary { (counted(others.len(), "other sender")) } @for it in others { div { (sender(it)) } } } }
+    });
     let sample = sample.as_deref().unwrap_or_default();
     html! {
         dl {
-            (fact(&senders, by_sender.iter().flatten().map(sender)))
+            (fact(&senders, first.iter().map(sender).chain(folded)))
             (fact("Adds", add_labels.iter().map(Line)))
             (fact("Removes", remove_labels.iter().map(Line)))
             (fact("Not found", (!exceptions.is_empty()).then(|| counted(exceptions.len(), "id"))))
