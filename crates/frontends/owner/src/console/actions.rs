@@ -14,9 +14,9 @@ use crate::link::broker;
 use crate::oversee::as_owner;
 
 pub(super) fn approve(backend: &Backend, fields: &Fields) -> Result<Markup> {
-    let (id, choice) = (fields.required("id")?, fields.get("choice")?);
+    let (id, choice) = (fields.required("id")?, fields.get::<String>("choice")?);
     // So that the journal has it as what it is.
-    if fields.text("choice").is_some_and(|choice| !Form::allows(choice)) {
+    if choice.as_deref().is_some_and(|choice| !Form::allows(choice)) {
         return deny(backend, fields);
     }
     let shown = Some(fields.required("shown")?);

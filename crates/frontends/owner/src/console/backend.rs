@@ -1,6 +1,6 @@
 //! The console's way to the broker and the journal.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
@@ -27,6 +27,9 @@ use crate::manage::manage;
 /// With today, two weeks.
 const PAST_DAYS: i32 = 13;
 const PATIENCE: Duration = Duration::from_secs(5);
+
+/// By account, for those whose address is known.
+pub(super) type Addresses<'a> = HashMap<&'a Name, String>;
 
 pub(super) struct Backend {
     pub(super) context: Context,
@@ -88,9 +91,16 @@ impl Backend {
         })
     }
 
-    /// Its address, or else its name.
-    pub(super) fn mailbox(&self, account: &Name) -> String {
-        self.address_of(account).unwrap_or_else(|| account.to_string())
+    /// Each is looked up once, however often it is named.
+    pub(super) fn addresses_of<'a>(
+        &self,
+        accounts: impl Iterator<Item = &'a Name>,
+    ) -> Addresses<'a> {
+        let accounts: HashSet<_> = accounts.collect();
+        accounts
+            .into_iter()
+            .filter_map(|account| Some((account, self.address_of(account)?)))
+            .collect()
     }
 
     pub(super) fn accounts(&self) -> Vec<Name> {

@@ -11,7 +11,7 @@ use super::chart::Fortnight;
 use super::limits::{budgets, limits};
 use super::text::{counted, sentence, time};
 use super::{confirmation, empty, no_account};
-use crate::console::backend::Backend;
+use crate::console::backend::{Addresses, Backend};
 use crate::console::fields::{Fields, address};
 use crate::oversee::overview;
 
@@ -24,12 +24,13 @@ pub(in crate::console) fn agents(backend: &Backend) -> Result<Markup> {
     // Where the journal cannot be read, `status` has said so.
     let fortnight = Fortnight { past: backend.past_days().unwrap_or_default(), today };
     let (shown, further) = grants.split_at(grants.len().min(MAX_SHOWN));
+    let addresses = backend.addresses_of(shown.iter().map(|grant| &grant.account));
     Ok(html! {
         div.heading { h1 { "Agents" } }
         @if !notes.is_empty() {
             section.attention aria-label="Needs your attention" { @for note in &notes { (warning(note)) } }
         }
-        (branch(backend, None, shown, &fortnight))
+        (branch(&addresses, None, shown, &fortnight))
         @if backend.accounts().is_empty() { (no_account()) } @else if grants.is_empty() {
             (empty("No agent has a grant", "`gmail-roles grant --preset reader --to NAME` makes one."))
         }
@@ -47,7 +48,7 @@ fn warning(text: &str) -> Markup {
 }
 
 fn branch(
-    backend: &Backend,
+    addresses: &Addresses<'_>,
     parent: Option<&GrantInfo>,
     all: &[GrantInfo],
     fortnight: &Fortnight,
@@ -63,7 +64,7 @@ fn branch(
         @if !children.is_empty() {
             ul.tree {
                 @for grant in children {
-                    li { (card(backend, grant, parent, fortnight)) (branch(backend, Some(grant), all, fortnight)) }
+                    li { (card(addresses, grant, parent, fortnight)) (branch(addresses, Some(grant), all, fortnight)) }
                 }
             }
         }
@@ -71,7 +72,7 @@ fn branch(
 }
 
 fn card(
-    backend: &Backend,
+    addresses: &Addresses<'_>,
     grant: &GrantInfo,
     parent: Option<&GrantInfo>,
     fortnight: &Fortnight,
@@ -84,7 +85,7 @@ fn card(
                 div {
                     h2 { (name) @if *paused { " " span.tag.warn { "paused" } } }
                     p.quiet {
-                        "On " (backend.mailbox(account)) ", until "
+                        "On " (addresses.get(account).map_or(account.as_str(), String::as_str)) ", until "
                         @if *expires_at == whole_seconds(NEVER) { "you revoke it" } @else { (time(expires_at)) }
                     }
                 }

@@ -1,7 +1,5 @@
 //! The requests that wait for the owner, oldest first, so that a new one moves no button.
 
-use std::collections::HashMap;
-
 use gmail_roles_broker::fingerprint;
 use gmail_roles_core::command::ManageCommand;
 use gmail_roles_core::result::{GrantTree, PendingRequest, PendingRequests};
@@ -20,10 +18,7 @@ pub(in crate::console) fn waiting(backend: &Backend) -> Result<Markup> {
     grants.retain(|grant| grant.paused);
     let is_paused =
         |request: &PendingRequest| grants.iter().any(|grant| grant.name == request.from);
-    let mut addresses = HashMap::new();
-    for PendingRequest { account, .. } in &requests {
-        addresses.entry(account).or_insert_with(|| backend.address_of(account));
-    }
+    let addresses = backend.addresses_of(requests.iter().map(|request| &request.account));
     Ok(html! {
         div.heading.sticky {
             h1 { "Waiting" }
@@ -35,7 +30,7 @@ pub(in crate::console) fn waiting(backend: &Backend) -> Result<Markup> {
         }
         (warnings(&unreadable))
         div #requests {
-            @for request in &requests { (card(request, addresses[&request.account].as_deref(), is_paused(request))) }
+            @for request in &requests { (card(request, addresses.get(&request.account).map(String::as_str), is_paused(request))) }
         }
         @if backend.accounts().is_empty() { (no_account()) } @else {
             (empty("Nothing is waiting for you", "When an agent asks for more than its grant allows, or Google wants your approval, it appears here."))
